@@ -1,0 +1,56 @@
+"""Array types, and arithmetic on ragged arrays.
+
+Scores are ragged: each occurrence has one for each of its senses. They travel as one flat array,
+with `bounds` such that occurrence `i` owns `flat[bounds[i]:bounds[i + 1]]`. No group is empty.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer[Any]]
+Bools = NDArray[np.bool_]
+
+
+def unit(vectors: Floats) -> Floats:
+    """Scale along the last axis to length one. Zero stays zero, so a cosine is never NaN."""
+    length = np.sqrt((vectors * vectors).sum(axis=-1, keepdims=True))
+    scaled: Floats = vectors / np.maximum(length, 1e-12)
+    return scaled
+
+
+def bounds_of(sizes: ArrayLike) -> Ints:
+    """Return the bounds of consecutive groups with the given sizes."""
+    return np.concatenate([[0], np.cumsum(np.asarray(sizes, dtype=np.int64))])
+
+
+def spread(values: NDArray[Any], bounds: Ints) -> NDArray[Any]:
+    """Repeat each group's one value for each of its members."""
+    return np.repeat(values, bounds[1:] - bounds[:-1], axis=0)
+
+
+def ranges(starts: ArrayLike, bounds: Ints) -> Ints:
+    """Count up from each group's start: `starts[i], starts[i] + 1, ...` for its members."""
+    shift = np.asarray(starts, dtype=np.int64) - bounds[:-1]
+    counted: Ints = spread(shift, bounds) + np.arange(bounds[-1])
+    return counted
+
+
+def normalise(weights: Floats, bounds: Ints) -> Floats:
+    """Scale each group to sum to one."""
+    shares: Floats = weights / spread(np.add.reduceat(weights, bounds[:-1]), bounds)
+    return shares
+
+
+def softmax(logits: Floats, bounds: Ints) -> Floats:
+    """Turn each group's logits into probabilities."""
+    top = spread(np.maximum.reduceat(logits, bounds[:-1]), bounds)
+    return normalise(np.exp(logits - top), bounds)
+
+
+def argmax(values: Floats, bounds: Ints) -> Ints:
+    """Return the flat position of each group's largest value. The first wins a tie."""
+    tops = np.flatnonzero(values == spread(np.maximum.reduceat(values, bounds[:-1]), bounds))
+    return tops[np.searchsorted(tops, bounds[:-1])]

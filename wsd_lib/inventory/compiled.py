@@ -1,0 +1,95 @@
+"""The one form that every dictionary is compiled to: Arrow files that are memory-mapped."""
+
+import json
+from collections.abc import Mapping, Sequence
+from enum import IntEnum
+from pathlib import Path
+
+import msgspec
+import pyarrow as pa
+
+from wsd_lib.files import digest
+from wsd_lib.inventory.names import word_name
+
+# Part of each cache entry's name. Raise it when a reader's output changes.
+LAYOUT = 1
+
+
+class Naming(IntEnum):
+    """Whether a sense is written with a capital, and why."""
+
+    COMMON = 0
+    CLASS = 1  # American, Monday
+    INDIVIDUAL = 2  # Paris
+    PERSON = 3  # Einstein
+
+
+class Concept(msgspec.Struct):
+    """A meaning, which several words may share. Links are positions in the list of concepts."""
+
+    synonyms: list[str]
+    definition: str
+    examples: list[str] = []
+    category: int = -1  # WordNet's lexicographer file, such as noun.food
+    hypernyms: list[int] = []
+    hyponyms: list[int] = []
+    equivalents: list[int] = []  # the same meaning in another dictionary's words
+    related: list[int] = []  # every other link
+
+
+class Sense(msgspec.Struct, frozen=True):
+    """One meaning of one word."""
+
+    key: str
+    gloss: str
+    concept: int
+    count: float = 0.0  # how often the dictionary's makers saw it
+    rank: int = 1  # its place by frequency; 1 throughout where the order means nothing
+    group: str | None = None
+    synset: str | None = None
+    offset: str | None = None
+    naming: int = Naming.COMMON
+
+
+_TEXTS, _LINKS = pa.list_(pa.string()), pa.list_(pa.int32())
+_CONCEPTS = [_TEXTS, pa.string(), _TEXTS, pa.int8(), _LINKS, _LINKS, _LINKS, _LINKS]
+_SENSES = [pa.string()] * 2 + [pa.int32(), pa.float64(), pa.int16()] + [pa.string()] * 3 + [pa.int8()]
+
+
+def write_inventory(
+    folder: Path,
+    kind: str,
+    words: Mapping[tuple[str, str], Sequence[Sense]],
+    concepts: Sequence[Concept],
+) -> None:
+    """Compile the senses of each (lemma, part of speech), in listed order, into a new folder."""
+    # Ambiguous words come first, so that tables of vectors need rows for a prefix only.
+    order = sorted(words, key=lambda word: (len(words[word]) == 1, word))
+    index = {
+        "name": [word_name(*word) for word in order],
+        "size": pa.array([len(words[word]) for word in order], pa.int32()),
+    }
+    senses = [sense for word in order for sense in words[word]]
+    folder.mkdir()
+    _write(folder / "words.arrow", pa.table(index))
+    _write(folder / "senses.arrow", _table(senses, Sense, _SENSES))
+    _write(folder / "concepts.arrow", _table(concepts, Concept, _CONCEPTS))
+    identity = digest(kind, index["name"], [words[word] for word in order], concepts)
+    (folder / "inventory.json").write_text(json.dumps({"kind": kind, "identity": identity}))
+
+
+def read_table(path: Path) -> pa.Table:
+    """Map one of an inventory's files into memory."""
+    return pa.ipc.open_file(pa.memory_map(str(path))).read_all()
+
+
+def _table(
+    rows: Sequence[msgspec.Struct], row_type: type[msgspec.Struct], types: Sequence[pa.DataType]
+) -> pa.Table:
+    fields = zip(row_type.__struct_fields__, types, strict=True)
+    return pa.table({name: pa.array([getattr(r, name) for r in rows], t) for name, t in fields})
+
+
+def _write(path: Path, table: pa.Table) -> None:
+    with pa.ipc.new_file(str(path), table.schema) as writer:
+        writer.write_table(table)

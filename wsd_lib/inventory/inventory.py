@@ -1,0 +1,155 @@
+"""Looking words and senses up in a compiled dictionary."""
+
+import json
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from wsd_lib.arrays import Ints, bounds_of, ranges
+from wsd_lib.errors import InputError
+from wsd_lib.inventory.compiled import Concept, Sense, read_table
+from wsd_lib.inventory.names import LETTERS, PARTS_OF_SPEECH, lemma_of, part_of_speech, word_name
+from wsd_lib.portable import Portable
+
+__all__ = ["Inventory", "Sense", "Word"]
+
+_POS_OF_LETTER = {letter: pos for pos, letter in LETTERS.items()}
+
+
+class Word(msgspec.Struct, frozen=True, gc=False):
+    """A lemma under one part of speech. Its senses are numbered `first` to `first + size - 1`."""
+
+    number: int
+    lemma: str
+    pos: str
+    first: int
+    size: int
+
+    @property
+    def name(self) -> str:
+        """The short name, such as `bank.n`."""
+        return word_name(self.lemma, self.pos)
+
+
+class Inventory(Portable):
+    """WordNet, a Senseval dictionary or a glossary."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        about = json.loads((folder / "inventory.json").read_text())
+        self.kind: str = about["kind"]
+        self.identity: str = about["identity"]
+
+    def word(self, lemma: str, pos: str) -> Word | None:
+        """Return the entry for a lemma, spelled as the inventory lists it, if there is one."""
+        number = self._numbers.get(word_name(lemma, pos))
+        return None if number is None else self.word_at(number)
+
+    def word_at(self, number: int) -> Word:
+        """Return the entry with this number."""
+        if (word := self._words.get(number)) is None:
+            name, (first, end) = self.names[number], self.bounds[number : number + 2].tolist()
+            word = Word(number, name[:-2], _POS_OF_LETTER[name[-1]], first, end - first)
+            self._words[number] = word
+        return word
+
+    def lookup(self, term: str) -> list[Word]:
+        """Return the entries for what a person typed: `bank`, `Bank.n` or `interest rate`."""
+        lemma = lemma_of(term)
+        found = [word for pos in PARTS_OF_SPEECH if (word := self.word(lemma, pos))]
+        for separator in "._":
+            stem, _, suffix = lemma.rpartition(separator)
+            if not found and (pos := part_of_speech(suffix)) and (word := self.word(stem, pos)):
+                found = [word]
+        return found
+
+    def require(self, term: str, pos: str | None = None) -> list[Word]:
+        """Like `lookup`, but say why when there is no entry."""
+        if pos is not None and part_of_speech(pos) is None:
+            raise InputError(f"{pos!r} is no part of speech. Use {', '.join(PARTS_OF_SPEECH)}.")
+        found = self.lookup(term)
+        if wanted := [word for word in found if pos is None or word.pos == part_of_speech(pos)]:
+            return wanted
+        stem, _, suffix = term.rpartition(".")
+        if not found and part_of_speech(suffix) and stem:
+            return self.require(stem, suffix)
+        if found:
+            raise InputError(
+                f"The inventory ({self.kind}) does not list {term!r} as "
+                f"{part_of_speech(pos or '')}, only as {' and '.join(word.pos for word in found)}."
+            )
+        raise InputError(f"The inventory ({self.kind}) does not list the word {term!r}.")
+
+    def senses(self, word: Word) -> list[Sense]:
+        """Return a word's senses in listed order."""
+        if (senses := self._senses.get(word.number)) is None:
+            columns = [column.slice(word.first, word.size).to_pylist() for column in self._columns]
+            senses = self._senses[word.number] = list(map(Sense, *columns))
+        return senses
+
+    def concepts(self, numbers: Sequence[int] | Ints) -> list[Concept]:
+        """Return the concepts with these numbers."""
+        rows = self.concept_table.take(np.asarray(numbers, dtype=np.int64))
+        return list(map(Concept, *rows.to_pydict().values()))
+
+    def candidates(self, words: Sequence[int] | Ints) -> tuple[Ints, Ints]:
+        """Return the numbers of these words' senses as a ragged array, and its bounds."""
+        numbers = np.asarray(words, dtype=np.int64)
+        bounds = bounds_of(self.bounds[numbers + 1] - self.bounds[numbers])
+        return ranges(self.bounds[numbers], bounds), bounds
+
+    def column(self, field: str) -> NDArray[Any]:
+        """Return a numeric field of every sense."""
+        return np.from_dlpack(self.sense_table[field].chunk(0))
+
+    @cached_property
+    def names(self) -> list[str]:
+        """Every word's short name, by number."""
+        names: list[str] = self._word_table["name"].to_pylist()
+        return names
+
+    @cached_property
+    def bounds(self) -> Ints:
+        """Where each word's senses begin, and where the last one's end."""
+        return bounds_of(np.from_dlpack(self._word_table["size"].chunk(0)))
+
+    @cached_property
+    def ambiguous_senses(self) -> int:
+        """How many senses have a rival. They have the lowest numbers."""
+        return int(self.bounds[np.count_nonzero(np.diff(self.bounds) > 1)])
+
+    @cached_property
+    def sense_table(self) -> pa.Table:
+        """The fields of `Sense`, by sense number."""
+        return read_table(self.folder / "senses.arrow")
+
+    @cached_property
+    def concept_table(self) -> pa.Table:
+        """The fields of `Concept`, by concept number."""
+        return read_table(self.folder / "concepts.arrow")
+
+    @cached_property
+    def _word_table(self) -> pa.Table:
+        return read_table(self.folder / "words.arrow")
+
+    @cached_property
+    def _columns(self) -> list[pa.Array]:
+        return [column.chunk(0) for column in self.sense_table.columns]
+
+    @cached_property
+    def _numbers(self) -> dict[str, int]:
+        return dict(zip(self.names, range(len(self.names)), strict=True))
+
+    @cached_property
+    def _words(self) -> dict[int, Word]:
+        return {}
+
+    @cached_property
+    def _senses(self) -> dict[int, list[Sense]]:
+        return {}

@@ -1,0 +1,1 @@
+"""Models and data that are fetched once, and the cache that holds them."""

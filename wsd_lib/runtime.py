@@ -1,0 +1,41 @@
+"""ONNX Runtime sessions, and the threads that share them."""
+
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+
+def open_session(model: Path, gpu: bool = False) -> Any:
+    """Return a session that uses one thread a call; `in_threads` spreads calls over the cores."""
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    options.log_severity_level = 3
+    wanted = ["CUDAExecutionProvider"] * gpu + ["CPUExecutionProvider"]
+    offered = onnxruntime.get_available_providers()
+    return onnxruntime.InferenceSession(model, options, [p for p in wanted if p in offered])
+
+
+def thread_count() -> int:
+    """Return how many cores to use. Spark sets `OMP_NUM_THREADS` to the cores of a task."""
+    asked = os.environ.get("OMP_NUM_THREADS", "")
+    if asked.isdigit():
+        return max(int(asked), 1)
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def in_threads(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
+    """Map `work`, which should spend its time outside the interpreter, over `items`."""
+    threads = min(thread_count(), len(items))
+    if threads <= 1:
+        return list(map(work, items))
+    step = -(-len(items) // (threads * 8))
+    with ThreadPoolExecutor(threads) as pool:
+        parts = pool.map(lambda at: list(map(work, items[at : at + step])), range(0, len(items), step))
+        return [result for part in parts for result in part]
