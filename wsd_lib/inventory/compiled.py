@@ -1,8 +1,10 @@
 """The one form that every dictionary is compiled to: Arrow files that are memory-mapped."""
 
 import json
+import re
 from collections.abc import Mapping, Sequence
 from enum import IntEnum
+from itertools import accumulate
 from pathlib import Path
 
 import msgspec
@@ -74,6 +76,7 @@ def write_inventory(
     _write(folder / "words.arrow", pa.table(index))
     _write(folder / "senses.arrow", _table(senses, Sense, _SENSES))
     _write(folder / "concepts.arrow", _table(concepts, Concept, _CONCEPTS))
+    _write_terms(folder, [lemma for lemma, _ in order])
     identity = digest(kind, index["name"], [words[word] for word in order], concepts)
     (folder / "inventory.json").write_text(json.dumps({"kind": kind, "identity": identity}))
 
@@ -81,6 +84,20 @@ def write_inventory(
 def read_table(path: Path) -> pa.Table:
     """Map one of an inventory's files into memory."""
     return pa.ipc.open_file(pa.memory_map(str(path))).read_all()
+
+
+def _write_terms(folder: Path, lemmas: Sequence[str]) -> None:
+    """Index the lemmas that may span several tokens by their spelling without gaps or hyphens."""
+    keys, numbers, prefixes = [], [], set()
+    for number, lemma in enumerate(lemmas):
+        pieces = re.findall(r"[^\W\d_]+|\d+|[^\w-]", lemma)
+        if len(pieces) > 1:
+            *beginnings, key = accumulate(pieces)
+            prefixes.update(beginnings)
+            keys.append(key)
+            numbers.append(number)
+    _write(folder / "terms.arrow", pa.table({"key": keys, "word": numbers}))
+    _write(folder / "prefixes.arrow", pa.table({"prefix": sorted(prefixes)}))
 
 
 def _table(

@@ -135,6 +135,24 @@ class Inventory(Portable):
         return read_table(self.folder / "concepts.arrow")
 
     @cached_property
+    def terms(self) -> dict[str, tuple[int, ...]]:
+        """Multiword and hyphenated words' numbers, by their spelling with no gaps or hyphens."""
+        terms: dict[str, tuple[int, ...]] = {}
+        for key, number in zip(*read_table(self.folder / "terms.arrow").to_pydict().values(), strict=True):
+            terms[key] = (*terms[key], number) if key in terms else (number,)
+        return terms
+
+    @cached_property
+    def term_prefixes(self) -> frozenset[str]:
+        """The beginnings of the keys of `terms`."""
+        return frozenset(read_table(self.folder / "prefixes.arrow")["prefix"].to_pylist())
+
+    @property
+    def is_general(self) -> bool:
+        """Whether it covers English at large, so that a word may match it by accident."""
+        return self.kind != "glossary"
+
+    @cached_property
     def _word_table(self) -> pa.Table:
         return read_table(self.folder / "words.arrow")
 

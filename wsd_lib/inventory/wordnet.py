@@ -2,6 +2,7 @@
 
 import warnings
 from collections import defaultdict
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +31,7 @@ def load_wordnet() -> Inventory:
     return Inventory(cached(f"inventories/wordnet-{VERSION}-{LAYOUT}", _compile))
 
 
+@cache
 def nltk_reader() -> Any:
     """Return NLTK's reader over the same WordNet."""
     import nltk

@@ -41,6 +41,14 @@ class Encoder(Portable):
         weights = (inside / np.maximum(inside.sum(axis=1, keepdims=True), 1)).astype(np.float32)
         return mean, np.stack([weights @ layer for layer in layers], axis=1)
 
+    def knows(self, word: str) -> bool:
+        """Return whether the word is whole in the model's vocabulary."""
+        return len(self._tokenizer.encode(word, add_special_tokens=False).ids) == 1
+
+    def load(self) -> None:
+        """Load the model now, before several threads each try to."""
+        _ = self._inputs, self._tokenizer
+
     @cached_property
     def width(self) -> int:
         """How many numbers a vector has."""

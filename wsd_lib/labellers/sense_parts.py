@@ -47,7 +47,7 @@ class SenseParts(Portable):
 
     def _encode_examples(self, numbers: Ints) -> Floats:
         concepts = self.inventory.concepts(numbers)
-        examples = [(text, find_word(text, c)) for c in concepts for text in c.examples]
+        examples = [(text, find_word(text, c)[1]) for c in concepts for text in c.examples]
         encoded = in_threads(lambda e: self.encoder.encode(e[0], [e[1]]), examples)
         vectors = [np.concatenate([unit(mean), unit(word[0, 0])]) for mean, word in encoded]
         rows = np.zeros((len(concepts), self._examples.shape[1]), np.float32)
@@ -57,9 +57,9 @@ class SenseParts(Portable):
         return rows
 
 
-def find_word(example: str, concept: Concept) -> Span:
-    """Return where an example uses one of the concept's words, or failing that its whole span."""
-    best, span = 0.0, (0, len(example))
+def find_word(example: str, concept: Concept) -> tuple[str, Span]:
+    """Return which of the concept's words an example uses and where, or else its whole span."""
+    best, found = 0.0, ("", (0, len(example)))
     tokens = list(re.finditer(r"\w+", example))
     for synonym in concept.synonyms:
         parts = re.findall(r"\w+", synonym.lower())
@@ -68,8 +68,8 @@ def find_word(example: str, concept: Concept) -> Span:
             likeness = min(_likeness(part, token[0].lower()) for part, token in pairs)
             if likeness > 0 and likeness + len(parts) > best:
                 best = likeness + len(parts)
-                span = (tokens[at].start(), tokens[at + len(parts) - 1].end())
-    return span
+                found = synonym, (tokens[at].start(), tokens[at + len(parts) - 1].end())
+    return found
 
 
 def _likeness(lemma: str, form: str) -> float:

@@ -1,0 +1,1 @@
+"""Collocations: extracting them, counting them into rules, and applying the rules."""

@@ -1,0 +1,96 @@
+"""The second stage of mining: everything that depends on the whole corpus.
+
+Spark calls these methods on shards; `wsd tune` and the tests call them directly.
+"""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from wsd_lib.labellers.calibration import Odds
+from wsd_lib.rules import counting
+from wsd_lib.rules.priors import Profile, label, mine_profile
+from wsd_lib.rules.schemas import COUNTS, MINED, with_tallies
+from wsd_lib.rules.selection import by_word, select
+from wsd_lib.rules.templates import kind_of
+from wsd_lib.settings import RuleSettings
+
+
+@dataclass(frozen=True)
+class RuleBuilder:
+    """Turns stored occurrences into rules. Results end with rows of tallies."""
+
+    odds: Odds
+    settings: RuleSettings
+    adapt_priors: bool
+
+    def build(self, occurrences: pa.Table) -> pa.Table:
+        """Return the rules of words whose occurrences are all here."""
+        if not len(occurrences):
+            return MINED.empty_table()
+        rows = counting.distinct(occurrences)
+        profile = self._profile(rows)
+        counts, tallies = self._count(rows, profile, complete=True)
+        tallies["dropped_occurrences.repeated_sentence"] = len(occurrences) - len(rows)
+        return self._select(counts, profile, tallies)
+
+    def profile(self, sample: pa.Table) -> Profile:
+        """Return the profile of words from at least their `SAMPLE` lowest sentence hashes."""
+        return self._profile(counting.distinct(sample))
+
+    def count_part(self, occurrences: pa.Table, profile: Profile) -> pa.Table:
+        """Count some of a word's sentences; all copies of a sentence must be in one part."""
+        rows = counting.distinct(occurrences)
+        counts, tallies = self._count(rows, profile, complete=False)
+        tallies["dropped_occurrences.repeated_sentence"] = len(occurrences) - len(rows)
+        return with_tallies(counts, COUNTS, tallies)
+
+    def finish(self, parts: pa.Table, profile: Profile) -> pa.Table:
+        """Return the rules of collocations whose rows from `count_part` are all here."""
+        tallies: Counter[str] = Counter()
+        for row in parts.select(["event", "events"]).drop_null().to_pylist():
+            tallies[row["event"]] += row["events"]
+        counts = parts.filter(parts["word"].is_valid())
+        if not len(counts):
+            return with_tallies(MINED.empty_table(), MINED, tallies)
+        merged = counting.merge(counts, self.odds.inventory, self.settings.examples)
+        return self._select(merged, profile, tallies)
+
+    def _profile(self, rows: pa.Table) -> Profile:
+        words, sentences = rows["word"].to_numpy(), rows["sentence"].to_numpy()
+        scores = counting.flat(rows["scores"]).astype(np.float64)
+        return mine_profile(words, sentences, scores, self.odds, self.adapt_priors)
+
+    def _count(
+        self, rows: pa.Table, profile: Profile, complete: bool
+    ) -> tuple[pa.Table, Counter[str]]:
+        settings, inventory, words = self.settings, self.odds.inventory, rows["word"].to_numpy()
+        senses, bounds = inventory.candidates(words)
+        scores = counting.flat(rows["scores"]).astype(np.float64)
+        probabilities, best = label(scores, profile.prior[senses], bounds, self.odds)
+        reliability = (scores if settings.reliability == "cosine" else probabilities)[best]
+        ambiguous = np.diff(bounds) > 1
+        has_context = np.add.reduceat(np.abs(scores), bounds[:-1]) > 0
+        reliable = has_context & (reliability >= by_word(settings.twsd, words, inventory))
+        labelled = counting.Labelled(rows, probabilities, bounds, best - bounds[:-1], reliable)
+        least = by_word(settings.tfre if complete else 0, words, inventory).astype(np.int64)
+        counts, left_out = counting.count(
+            labelled, inventory, list(dict.fromkeys(settings.templates)), least, settings.examples
+        )
+        tallies = Counter(
+            {
+                "dropped_occurrences.only_one_sense": int((~ambiguous).sum()),
+                "dropped_occurrences.no_context": int((ambiguous & ~has_context).sum()),
+                "dropped_occurrences.below_twsd": int((has_context & ~reliable).sum()),
+                "reliable_occurrences": int(reliable.sum()),
+            }
+        )
+        for template, rare in left_out.items():
+            tallies.update({f"candidates.{kind_of(template)}": rare, "dropped_candidates.rare": rare})
+        return counts, tallies
+
+    def _select(self, counts: pa.Table, profile: Profile, tallies: Counter[str]) -> pa.Table:
+        rules, more = select(counts, profile, self.odds.inventory, self.settings)
+        return with_tallies(rules, MINED, tallies + more)

@@ -1,0 +1,170 @@
+"""Choosing each occurrence's sense from the prior, the labeller and the matching rules."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import chain
+
+import numpy as np
+
+from wsd_lib.arrays import Floats, Ints, argmax, softmax
+from wsd_lib.labellers.base import Labeller
+from wsd_lib.labellers.calibration import Odds
+from wsd_lib.results import Answer, Rival, Rule
+from wsd_lib.rules.priors import mix_priors
+from wsd_lib.rules.table import PINNED, RuleTable, precedence
+from wsd_lib.rules.templates import collocations
+from wsd_lib.settings import Settings
+from wsd_lib.text.records import Occurrence, Record, Sentence
+
+SOURCES = ("prior", "context", "rule")
+
+Matches = tuple[Rule, ...]
+
+
+@dataclass(frozen=True)
+class Decider:
+    """Applies a table and a labeller, either of which may be missing."""
+
+    odds: Odds
+    labeller: Labeller | None
+    table: RuleTable | None
+    settings: Settings
+
+    def decide(self, records: Sequence[Record], explain: bool = False) -> list[list[Answer]]:
+        """Return each record's answers. An occurrence may have none."""
+        matches = [m for record in records for s in record.sentences for m in self.match(s)]
+        verdicts = [self._verdict(matched) if matched else None for matched in matches]
+        if not matches:
+            return [[] for _ in records]
+        parts, bounds = self.evidence(records, matches, verdicts)
+        total = parts.sum(axis=0)
+        probabilities, best = softmax(total, bounds), argmax(total, bounds)
+        total[best] = -np.inf
+        # The source is the part that did most to put the winner above the runner-up.
+        sources = (parts[:, best] - parts[:, argmax(total, bounds)]).argmax(axis=0)
+        outcomes = zip(
+            range(len(matches)),
+            (best - bounds[:-1]).tolist(),
+            probabilities[best].round(4).tolist(),
+            sources.tolist(),
+            strict=True,
+        )
+        rules_only = self.labeller is None and self.settings.tagging.combine == "rules-first"
+        least, senses_of = self.settings.tagging.min_confidence, self.odds.inventory.senses
+        answers: list[list[Answer]] = []
+        for record in records:
+            answers.append(own := [])
+            for found, (at, choice, confidence, part) in zip(record.occurrences, outcomes, strict=False):
+                word, source = found.word, SOURCES[part]
+                if rule := verdicts[at]:
+                    choice, pinned = rule.position - 1, rule.origin == PINNED
+                    source = "correction" if pinned else "rule"
+                    # Laplace's rule of succession: four agreeing sentences are no certainty.
+                    confidence = 1.0 if pinned else round((rule.count + 1) / (rule.total + 2), 4)
+                elif word.size == 1:
+                    source = "only sense"
+                if confidence < least or (rules_only and not rule):
+                    continue
+                sense, rivals = senses_of(word)[choice], ()
+                if explain and not rule:
+                    span = slice(bounds[at], bounds[at + 1])
+                    rivals = self._rivals(found, parts[:, span], probabilities[span], matches[at])
+                own.append(
+                    Answer(
+                        found.start,
+                        found.end,
+                        record.text[found.start : found.end],
+                        word.lemma,
+                        word.pos,
+                        sense.key,
+                        sense.gloss,
+                        confidence,
+                        source,
+                        tuple(sorted(matches[at], key=precedence)) if rule else matches[at],
+                        sense.synset,
+                        sense.offset,
+                        sense.group,
+                        rivals,
+                    )
+                )
+        return answers
+
+    def match(self, sentence: Sentence) -> list[Matches]:
+        """Return the rules that match each of the sentence's occurrences."""
+        matches: list[Matches] = [()] * len(sentence.occurrences)
+        if self.table is None:
+            return matches
+        rules = [self.table.rules_for(found.word) for found in sentence.occurrences]
+        asked = [at for at, own in enumerate(rules) if own]
+        enabled, pinned = self.settings.rules.templates, self.table.pinned_templates
+        templates = pinned.union(enabled) if pinned else enabled
+        found = collocations(sentence, [sentence.occurrences[at] for at in asked], templates)
+        for at, keys in zip(asked, found, strict=True):
+            matches[at] = tuple(chain.from_iterable(filter(None, map(rules[at].get, keys))))
+        if pinned:
+            return [tuple(r for r in m if r.template in enabled or r.origin == PINNED) for m in matches]
+        return matches
+
+    def evidence(
+        self, records: Sequence[Record], matches: list[Matches], verdicts: Sequence[Rule | None]
+    ) -> tuple[Floats, Ints]:
+        """Return the log odds of each candidate from each of `SOURCES`, and their bounds."""
+        words = [found.word.number for record in records for found in record.occurrences]
+        senses, bounds = self.odds.inventory.candidates(words)
+        parts, prior = np.zeros((len(SOURCES), len(senses))), self.odds.prior(senses, bounds)
+        if self.table is not None and self.settings.prior:
+            prior = mix_priors(prior, self.table.shares[senses], self.table.sentences[senses], bounds)
+        parts[0] = np.log(prior)
+        if self.labeller is not None:
+            is_open = [verdict is None for verdict in verdicts]
+            asked = records if all(is_open) else _keeping(records, is_open)
+            parts[1, np.repeat(is_open, np.diff(bounds))] = self.labeller.score(asked)
+            parts[1] *= self.odds.scale
+        firsts = (bounds - 1).tolist()
+        cells = [firsts[at] + rule.position for at, own in enumerate(matches) for rule in own]
+        weights = [rule.weight for own in matches for rule in own]
+        if cells:
+            parts[2] = self.odds.calibration.rules * np.bincount(cells, weights, len(senses))
+        return parts, bounds
+
+    def _verdict(self, matches: Matches) -> Rule | None:
+        """Return the rule that settles the matter alone, if one does."""
+        assert self.table is not None
+        rules_first = self.settings.tagging.combine == "rules-first"
+        if not rules_first and not self.table.pinned_templates:
+            return None
+        best = min(matches, key=precedence)
+        return best if rules_first or best.origin == PINNED else None
+
+    def _rivals(
+        self, found: Occurrence, parts: Floats, probabilities: Floats, matches: Matches
+    ) -> tuple[Rival, ...]:
+        centred = (parts[:2] - parts[:2].mean(axis=1, keepdims=True)).round(3).tolist()
+        scale = self.odds.calibration.rules
+        rivals = [
+            Rival(
+                sense.key,
+                sense.gloss,
+                round(float(probabilities[at]), 4),
+                centred[0][at],
+                centred[1][at],
+                [(r.collocation, round(scale * r.weight, 3)) for r in matches if r.position == at + 1],
+            )
+            for at, sense in enumerate(self.odds.inventory.senses(found.word))
+        ]
+        return tuple(sorted(rivals, key=lambda rival: -rival.probability))
+
+
+def _keeping(records: Sequence[Record], keep: list[bool]) -> list[Record]:
+    """Return copies of the records with only some occurrences, so the labeller skips the rest."""
+    flags = iter(keep)
+    return [
+        Record(
+            record.text,
+            [
+                Sentence(s.start, s.end, occurrences=[o for o in s.occurrences if next(flags)])
+                for s in record.sentences
+            ],
+        )
+        for record in records
+    ]

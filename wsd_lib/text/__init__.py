@@ -1,0 +1,1 @@
+"""From files to records, sentences, tokens and occurrences."""

@@ -1,0 +1,39 @@
+"""English words that carry grammar, by their usual Penn Treebank tag."""
+
+_BY_TAG = {
+    "DT": "a an the this that these those each every either neither some any no another all both",
+    "PRP": """i you he she it we they me him us them myself yourself himself herself itself
+        ourselves themselves yours hers ours theirs someone somebody something anyone anybody
+        anything everyone everybody everything nobody nothing none""",
+    "PRP$": "my your his her its our their whose",
+    "IN": """of in on at by for with from into onto upon about above across after against along
+        amid among around as before behind below beneath beside between beyond despite during except
+        inside like near outside over per since than through throughout toward towards under unlike
+        until till via within without although because if though unless whereas whether while so""",
+    "TO": "to",
+    "RP": "up down out off",
+    "CC": "and or but nor",
+    "MD": "can cannot could may might must shall should will would ought ca wo 'll 'd",
+    "WP": "who whom what which when where why how whatever whoever whichever",
+    "EX": "there",
+    "POS": "'s",
+    "NOT": "not n't",
+    "BE": "be am is are was were been being 'm 're",
+    "HAVE": "have has had having 've",
+    "DO": "do does did",
+    "CD": "one two three four five six seven eight nine ten hundred thousand million billion",
+}
+
+FUNCTION_TAGS = {word: tag for tag, words in _BY_TAG.items() for word in words.split()}
+
+CONTRACTIONS = {
+    "n't": "not",
+    "ca": "can",
+    "wo": "will",
+    "'ll": "will",
+    "'d": "would",
+    "'m": "be",
+    "'re": "be",
+    "'ve": "have",
+}
+BRACKETS = ("-LRB-", "-RRB-", "-LSB-", "-RSB-", "-LCB-", "-RCB-")

@@ -1,0 +1,126 @@
+"""Training the contextual labeller's adaptor on WordNet's example sentences."""
+
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch.nn import functional
+
+from wsd_lib.arrays import Floats, Ints, unit
+from wsd_lib.inventory import Inventory
+from wsd_lib.inventory.names import lemma_of
+from wsd_lib.labellers import adaptor
+from wsd_lib.labellers.encoder import Encoder
+from wsd_lib.labellers.sense_parts import SenseParts, find_word
+from wsd_lib.progress import bar
+from wsd_lib.runtime import in_threads
+
+HIDDEN, EPOCHS, BATCH, RIVALS = 128, 3, 256, 11
+SHARPNESS, DROPOUT, LEARNING_RATE = 12.0, 0.2, 1e-3
+# The networks learn in units where inputs are of order one, and corrections start small.
+GAINS = {"word_in": 8.0, "sense_in": 8.0, "word_out": 0.2, "sense_out": 0.2}
+
+
+class Examples:
+    """WordNet's examples of ambiguous words, encoded, with the senses to tell apart."""
+
+    def __init__(self, wordnet: Inventory, encoder: Encoder) -> None:
+        of_sense = wordnet.column("concept")[: wordnet.ambiguous_senses]
+        numbers, rows = np.unique(of_sense, return_inverse=True)
+        concepts, parts = wordnet.concepts(numbers), SenseParts(wordnet, encoder, encoder.width)
+        self.parts = np.concatenate([parts.of(part) for part in np.array_split(numbers, 30)])
+        self.categories = np.array([concept.category for concept in concepts])
+        self.sizes = np.array([len(concept.examples) for concept in concepts])
+        owners = np.searchsorted(wordnet.bounds, np.arange(len(rows)), side="right") - 1
+        words = {(r, wordnet.word_at(w).lemma): wordnet.word_at(w) for r, w in zip(rows.tolist(), owners.tolist(), strict=True)}
+        jobs, self.answers, self.rivals = [], [], []
+        for row, concept in enumerate(concepts):
+            for text in concept.examples:
+                synonym, span = find_word(text, concept)
+                if word := words.get((row, lemma_of(synonym))):
+                    jobs.append((text, [span]))
+                    self.answers.append(row)
+                    self.rivals.append(np.setdiff1d(rows[word.first : word.first + word.size], row))
+        encoded = in_threads(lambda job: encoder.encode(*job), jobs)
+        self.means = unit(np.array([mean for mean, _ in encoded]))
+        self.tokens = unit(np.array([tokens[0] for _, tokens in encoded]))
+
+    def batch(self, chosen: Ints, random: np.random.Generator) -> tuple[Ints, Ints, Floats]:
+        """Return candidate concepts (the answer first), their bounds, and their parts.
+
+        An example is taken out of its own answer's parts. Rivals lose their examples now and
+        then, or else a lack of examples would give the answer away.
+        """
+        groups = [[self.answers[i], *random.permutation(self.rivals[i])[:RIVALS]] for i in chosen]
+        rows, bounds = np.concatenate(groups), np.cumsum([0, *map(len, groups)])
+        parts, firsts = self.parts[rows], bounds[:-1]
+        sizes = self.sizes[rows[firsts], None, None]
+        own = np.stack([self.means[chosen], self.tokens[chosen, 0]], axis=1)
+        others = (parts[firsts, 2:] * sizes - own) / np.maximum(sizes - 1, 1) * (sizes > 1)
+        parts[random.random(len(rows)) < 0.3, 2:] = 0
+        parts[firsts, 2:] = others
+        return rows, bounds, parts
+
+
+def train_adaptor(examples: Examples, seed: int = 0) -> dict[str, Floats]:
+    """Learn to rank each example's own sense above the word's other senses."""
+    torch.manual_seed(seed)
+    random = np.random.default_rng(seed)
+    raw = _initial_weights(examples)
+    learned = [value.requires_grad_() for name, value in raw.items() if "centre" not in name]
+    steps = EPOCHS * -(-len(examples.answers) // BATCH)
+    optimiser = torch.optim.AdamW(learned, LEARNING_RATE, weight_decay=0.05)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, LEARNING_RATE, steps, pct_start=0.1)
+    with bar("Training the adaptor", steps, "steps") as progress:
+        for _ in range(EPOCHS):
+            order = random.permutation(len(examples.answers))
+            for at in range(0, len(order), BATCH):
+                optimiser.zero_grad()
+                _loss(_scaled(raw), examples, order[at : at + BATCH], random).backward()
+                optimiser.step()
+                schedule.step()
+                progress.update()
+    return {name: value.detach().numpy() for name, value in _scaled(raw).items()}
+
+
+def save_adaptor(weights: dict[str, Floats], name: str, encoder: Encoder) -> Path:
+    """Write the weights where the labeller looks for them."""
+    path = adaptor.WEIGHTS / f"{name.rpartition('/')[2]}.npz"
+    halves = {key: value.astype(np.float16) for key, value in weights.items()}
+    np.savez_compressed(path, encoder=name, identity=encoder.identity, **halves)  # type: ignore[arg-type]
+    return path
+
+
+def _initial_weights(examples: Examples) -> dict[str, torch.Tensor]:
+    weights = adaptor.plain_weights(examples.means.shape[1], HIDDEN)
+    present = examples.parts.any(axis=2).sum(axis=0)[:, None]
+    weights["part_centre"] = examples.parts.sum(axis=0) / present
+    weights["text_centre"] = weights["part_centre"][0]
+    weights["token_centre"] = examples.tokens.mean(axis=0)
+    tensors = {name: torch.tensor(value, dtype=torch.float32) for name, value in weights.items()}
+    for name in ("word_in", "sense_in"):
+        limit = len(tensors[name]) ** -0.5
+        tensors[name].uniform_(-limit, limit)
+    return tensors
+
+
+def _scaled(raw: dict[str, torch.Tensor]) -> dict[str, torch.Tensor]:
+    return {name: value * GAINS.get(name, 1.0) for name, value in raw.items()}
+
+
+def _loss(
+    weights: dict[str, torch.Tensor], examples: Examples, chosen: Ints, random: np.random.Generator
+) -> torch.Tensor:
+    rows, bounds, parts = examples.batch(chosen, random)
+    noise = partial(functional.dropout, p=DROPOUT)
+    texts = adaptor.text_vectors(weights, torch.tensor(examples.means[chosen]))
+    words = adaptor.word_vectors(weights, torch.tensor(examples.tokens[chosen]), texts, noise)
+    categories = torch.tensor(examples.categories[rows])
+    _, senses = adaptor.sense_vectors(weights, torch.tensor(parts), categories, noise)
+    logits, answers = SHARPNESS * words @ senses.T, torch.tensor(bounds[:-1])
+    columns = torch.arange(len(rows))
+    is_candidate = (columns >= answers[:, None]) & (columns < torch.tensor(bounds[1:, None]))
+    among_senses = functional.cross_entropy(logits.masked_fill(~is_candidate, -1e4), answers)
+    among_words = functional.cross_entropy(logits[:, answers], torch.arange(len(chosen)))
+    return among_senses + 0.5 * among_words
