@@ -21,6 +21,9 @@ class StoreBusyError(WsdError):
 
     exit_code = 3
 
+    def __init__(self, store: object) -> None:
+        super().__init__(f"Another run is writing to {store}. Try again when it has ended.")
+
 
 def suggest(wrong: str, choices: Iterable[str]) -> str:
     """Return a "did you mean" sentence with a leading space, or nothing."""

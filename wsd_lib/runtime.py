@@ -1,13 +1,17 @@
-"""ONNX Runtime sessions, and the threads that share them."""
+"""What a process runs on: ONNX Runtime sessions, threads, and which libraries it loads."""
 
 import os
-from collections.abc import Callable, Sequence
+import sys
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
 T = TypeVar("T")
 R = TypeVar("R")
+
+_SKIPPED: set[str] = set()
 
 
 def open_session(model: Path, gpu: bool = False) -> Any:
@@ -39,3 +43,20 @@ def in_threads(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
     with ThreadPoolExecutor(threads) as pool:
         parts = pool.map(lambda at: list(map(work, items[at : at + step])), range(0, len(items), step))
         return [result for part in parts for result in part]
+
+
+def skip_torch() -> None:
+    """Keep spaCy from importing PyTorch, which takes seconds. Only for a process that is ours."""
+    _SKIPPED.add("torch")
+
+
+@contextmanager
+def lean_imports() -> Iterator[None]:
+    """Hide the packages that this process has chosen to skip, while a library looks for them."""
+    hidden = [name for name in _SKIPPED if name not in sys.modules]
+    sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
+    try:
+        yield
+    finally:
+        for name in hidden:
+            del sys.modules[name]

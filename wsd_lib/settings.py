@@ -100,7 +100,7 @@ def resolve_settings(
     labeller: str | None = None,
     base: Settings | None = None,
 ) -> Settings:
-    """Lay a preset or TOML file, then a labeller's name, over `base` or the defaults."""
+    """Lay a TOML file, then a labeller's name, over `base`. A preset starts from the defaults."""
     settings = config if isinstance(config, Settings) else _with_file(base or Settings(), config)
     return settings.updated({"labeller": {"name": labeller}}, "--labeller")
 
@@ -127,7 +127,16 @@ def _with_file(base: Settings, config: str | Path | None, presets_only: bool = F
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"The config {path} is not valid TOML: {error}.") from None
     preset = changes.pop("preset", None)
-    return _with_file(base, preset and str(preset), presets_only=True).updated(changes, str(path))
+    base = Settings() if path in presets.values() else base
+    settings = _with_file(base, preset and str(preset), presets_only=True).updated(changes, str(path))
+
+    def located(name: str) -> str:
+        # A store remembers these, and is used from any working folder.
+        paths = [folder / Path(name).expanduser() for folder in (path.parent, Path())]
+        return next((str(found.resolve()) for found in paths if name and found.exists()), name)
+
+    models = {name: located(getattr(settings.labeller, name)) for name in ("encoder", "vectors")}
+    return settings.updated({"labeller": models, "text": {"parser": located(settings.text.parser)}})
 
 
 def _merge(old: dict[str, Any], new: Mapping[str, Any], source: str, at: str) -> dict[str, Any]:

@@ -34,14 +34,19 @@ def sheet_rows(
     name: str,
     required: Sequence[str],
     aliases: Mapping[str, str] | None = None,
+    advice: str = "",
 ) -> Iterator[Row]:
     """Yield each row that is not blank, as its row number and its trimmed cells by column.
 
-    The header is the first line that names every required column.
+    The header is the first line that names every required column; `advice` is for when none does.
     """
     lines = iter(lines)
     top = list(islice(lines, HEADER_SEARCH_LINES))
-    at, separator, columns = _find_header(top, name, required, aliases or {})
+    try:
+        at, separator, columns = _find_header(top, name, required, aliases or {})
+    except InputError as error:
+        raise InputError(f"{error} {advice}".strip()) from None
+    header = [cell.strip() for cell in top[at].split(separator)]
     body = chain(top[at + 1 :], lines)
     for number, cells in enumerate(_split(body, separator, name, at + 1), start=at + 2):
         cells = [cell.strip() for cell in cells]
@@ -50,13 +55,12 @@ def sheet_rows(
                 f"Row {number} of the {name} has {len(cells)} cells, but the header has "
                 f"{len(columns)}. Put quotes around a cell that contains {separator!r}."
             )
-        if any(cells) and cells != [cell.strip() for cell in top[at].split(separator)]:
+        if any(cells) and cells != header:
             cells += [""] * (len(columns) - len(cells))
             yield number, dict(zip(columns, cells, strict=False))
 
 
 def _split(lines: Iterable[str], separator: str, name: str, above: int) -> Iterator[list[str]]:
-    csv.field_size_limit(MAX_CELL_CHARACTERS)
     if separator == "\t":
         lines = map(_protect_bare_quotes, lines)
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
@@ -86,6 +90,7 @@ def _find_header(
     top: Sequence[str], name: str, required: Sequence[str], aliases: Mapping[str, str]
 ) -> tuple[int, str, list[str]]:
     readings = []
+    csv.field_size_limit(MAX_CELL_CHARACTERS)
     for at, line in enumerate(top):
         for separator in SEPARATORS:
             cells = next(csv.reader([line.strip("\r\n")], delimiter=separator), [])

@@ -15,6 +15,7 @@ from wsd_lib.inventory.names import word_name
 
 # Part of each cache entry's name. Raise it when a reader's output changes.
 LAYOUT = 1
+SOURCE, MAPPING = "source.txt", "source.mapping.xml"  # copies of what was compiled
 
 
 class Naming(IntEnum):
@@ -73,16 +74,16 @@ def write_inventory(
     }
     senses = [sense for word in order for sense in words[word]]
     folder.mkdir()
-    _write(folder / "words.arrow", pa.table(index))
-    _write(folder / "senses.arrow", _table(senses, Sense, _SENSES))
-    _write(folder / "concepts.arrow", _table(concepts, Concept, _CONCEPTS))
+    write_table(folder / "words.arrow", pa.table(index))
+    write_table(folder / "senses.arrow", _table(senses, Sense, _SENSES))
+    write_table(folder / "concepts.arrow", _table(concepts, Concept, _CONCEPTS))
     _write_terms(folder, [lemma for lemma, _ in order])
     identity = digest(kind, index["name"], [words[word] for word in order], concepts)
     (folder / "inventory.json").write_text(json.dumps({"kind": kind, "identity": identity}))
 
 
 def read_table(path: Path) -> pa.Table:
-    """Map one of an inventory's files into memory."""
+    """Map an Arrow file into memory."""
     return pa.ipc.open_file(pa.memory_map(str(path))).read_all()
 
 
@@ -96,8 +97,9 @@ def _write_terms(folder: Path, lemmas: Sequence[str]) -> None:
             prefixes.update(beginnings)
             keys.append(key)
             numbers.append(number)
-    _write(folder / "terms.arrow", pa.table({"key": keys, "word": numbers}))
-    _write(folder / "prefixes.arrow", pa.table({"prefix": sorted(prefixes)}))
+    terms = {"key": pa.array(keys, pa.string()), "word": pa.array(numbers, pa.int32())}
+    write_table(folder / "terms.arrow", pa.table(terms))
+    write_table(folder / "prefixes.arrow", pa.table({"prefix": pa.array(sorted(prefixes), pa.string())}))
 
 
 def _table(
@@ -107,6 +109,7 @@ def _table(
     return pa.table({name: pa.array([getattr(r, name) for r in rows], t) for name, t in fields})
 
 
-def _write(path: Path, table: pa.Table) -> None:
+def write_table(path: Path, table: pa.Table) -> None:
+    """Write a table in the form that `read_table` maps."""
     with pa.ipc.new_file(str(path), table.schema) as writer:
         writer.write_table(table)

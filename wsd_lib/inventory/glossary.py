@@ -6,7 +6,7 @@ from pathlib import Path
 
 from wsd_lib.errors import InputError
 from wsd_lib.files import digest, read_text
-from wsd_lib.inventory.compiled import LAYOUT, Concept, Sense, write_inventory
+from wsd_lib.inventory.compiled import LAYOUT, SOURCE, Concept, Sense, write_inventory
 from wsd_lib.inventory.inventory import Inventory
 from wsd_lib.inventory.names import lemma_of, part_of_speech
 from wsd_lib.resources.cache import cached
@@ -60,6 +60,7 @@ def _compile(folder: Path, path: Path) -> None:
     if not words:
         raise InputError(f"The glossary {path} has a header and no rows.")
     write_inventory(folder, "glossary", words, concepts)
+    (folder / SOURCE).write_bytes(path.read_bytes())
 
 
 def _count(cell: str, where: str) -> float:

@@ -71,18 +71,21 @@ class Inventory(Portable):
 
     def require(self, term: str, pos: str | None = None) -> list[Word]:
         """Like `lookup`, but say why when there is no entry."""
+        found, (stem, _, suffix) = self.lookup(term), term.rpartition(".")
+        if not found and stem and part_of_speech(suffix):
+            return self.require(stem, suffix)
+        return self.among(found, term, pos)
+
+    def among(self, found: list[Word], term: str, pos: str | None) -> list[Word]:
+        """Return those of a term's entries that have this part of speech, or say why none has."""
         if pos is not None and part_of_speech(pos) is None:
             raise InputError(f"{pos!r} is no part of speech. Use {', '.join(PARTS_OF_SPEECH)}.")
-        found = self.lookup(term)
         if wanted := [word for word in found if pos is None or word.pos == part_of_speech(pos)]:
             return wanted
-        stem, _, suffix = term.rpartition(".")
-        if not found and part_of_speech(suffix) and stem:
-            return self.require(stem, suffix)
         if found:
             raise InputError(
                 f"The inventory ({self.kind}) does not list {term!r} as "
-                f"{part_of_speech(pos or '')}, only as {' and '.join(word.pos for word in found)}."
+                f"{part_of_speech(pos or '')}, only as {' and '.join(dict.fromkeys(w.pos for w in found))}."
             )
         raise InputError(f"The inventory ({self.kind}) does not list the word {term!r}.")
 
@@ -146,6 +149,11 @@ class Inventory(Portable):
     def term_prefixes(self) -> frozenset[str]:
         """The beginnings of the keys of `terms`."""
         return frozenset(read_table(self.folder / "prefixes.arrow")["prefix"].to_pylist())
+
+    @property
+    def sources(self) -> list[Path]:
+        """Copies of the user's files that this was compiled from. WordNet has none."""
+        return sorted(self.folder.glob("source.*"))
 
     @property
     def is_general(self) -> bool:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from wsd_lib.errors import InputError
 from wsd_lib.files import digest, read_text
-from wsd_lib.inventory.compiled import LAYOUT, Concept, Sense, write_inventory
+from wsd_lib.inventory.compiled import LAYOUT, MAPPING, SOURCE, Concept, Sense, write_inventory
 from wsd_lib.inventory.inventory import Inventory, Word
 from wsd_lib.inventory.names import lemma_of, part_of_speech
 from wsd_lib.inventory.wordnet import load_wordnet
@@ -51,6 +51,8 @@ def _compile(folder: Path, path: Path, text: str, mapping: str) -> None:
     if not words:
         raise InputError(f"The dictionary {path} has no complete <lexelt> entry.")
     write_inventory(folder, "Senseval dictionary", words, _with_linked(concepts, wordnet))
+    (folder / SOURCE).write_text(text, "utf-8")
+    (folder / MAPPING).write_text(mapping, "utf-8")
 
 
 def _twins(wordnet: Inventory, word: Word | None, keys: list[str]) -> list[Sense]:

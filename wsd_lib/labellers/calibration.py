@@ -34,7 +34,8 @@ def calibration_for(name: str) -> Calibration:
 class Odds(Portable):
     """Puts a labeller's scores and the dictionary's prior on one scale, that of log odds."""
 
-    def __init__(self, inventory: Inventory, calibration: Calibration, prior: bool) -> None:
+    def __init__(self, inventory: Inventory, name: str, prior: bool) -> None:
+        calibration = calibration_for(name)
         self.inventory, self.calibration = inventory, calibration
         # A glossary without counts has no prior: the order of its rows means nothing.
         self.has_prior = prior and bool(inventory.column("count").any())

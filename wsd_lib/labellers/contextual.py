@@ -25,13 +25,12 @@ Encoded = tuple[Floats, Floats]  # a sentence's vector, and those of its ambiguo
 class Contextual(Labeller):
     """Scores a sense by a weighted sum of cosines; `cues` lists what it is compared with."""
 
-    def __init__(self, inventory: Inventory, encoder: str) -> None:
+    def __init__(self, inventory: Inventory, encoder: str, adapt: bool = True) -> None:
         self.inventory, self.encoder = inventory, Encoder(encoder)
-        self.adaptor = adaptor.adaptor_file(encoder, self.encoder.identity)
+        self.adaptor = adaptor.adaptor_file(encoder, self.encoder.identity) if adapt else None
         self.calibration = self.adaptor.stem if self.adaptor else "contextual"
         self.cue_weights = np.array(calibration_for(self.calibration).cues, np.float32)
         self.width = len(self._weights["text_centre"])
-        self.parts = SenseParts(inventory, self.encoder, self.width)
         model = digest(self.encoder.identity, self.adaptor)
         self.identity = digest("contextual", model, self.cue_weights.tolist())
         self._senses = LazyMatrix(
@@ -103,7 +102,7 @@ class Contextual(Labeller):
     def _encode_senses(self, senses: Ints) -> Floats:
         concepts = self.inventory.column("concept")[senses]
         categories = np.from_dlpack(self.inventory.concept_table["category"].chunk(0))[concepts]
-        parts = self.parts.of(concepts)
+        parts = SenseParts(self.inventory, self.encoder, self.width).of(concepts)
         # One at a time, so that a sense's vector is the same whichever others are made with it.
         rows = [
             adaptor.sense_vectors(self._weights, parts[at : at + 1], categories[at : at + 1])

@@ -12,10 +12,10 @@ import pyarrow as pa
 from wsd_lib.labellers.calibration import Odds
 from wsd_lib.rules import counting
 from wsd_lib.rules.priors import Profile, label, mine_profile
-from wsd_lib.rules.schemas import COUNTS, MINED, with_tallies
+from wsd_lib.rules.schemas import COUNTS, MINED, take_tallies, with_tallies
 from wsd_lib.rules.selection import by_word, select
 from wsd_lib.rules.templates import kind_of
-from wsd_lib.settings import RuleSettings
+from wsd_lib.settings import Settings
 
 
 @dataclass(frozen=True)
@@ -23,8 +23,7 @@ class RuleBuilder:
     """Turns stored occurrences into rules. Results end with rows of tallies."""
 
     odds: Odds
-    settings: RuleSettings
-    adapt_priors: bool
+    settings: Settings
 
     def build(self, occurrences: pa.Table) -> pa.Table:
         """Return the rules of words whose occurrences are all here."""
@@ -50,23 +49,21 @@ class RuleBuilder:
     def finish(self, parts: pa.Table, profile: Profile) -> pa.Table:
         """Return the rules of collocations whose rows from `count_part` are all here."""
         tallies: Counter[str] = Counter()
-        for row in parts.select(["event", "events"]).drop_null().to_pylist():
-            tallies[row["event"]] += row["events"]
-        counts = parts.filter(parts["word"].is_valid())
+        counts = take_tallies(parts, tallies)
         if not len(counts):
             return with_tallies(MINED.empty_table(), MINED, tallies)
-        merged = counting.merge(counts, self.odds.inventory, self.settings.examples)
+        merged = counting.merge(counts, self.odds.inventory, self.settings.rules.examples)
         return self._select(merged, profile, tallies)
 
     def _profile(self, rows: pa.Table) -> Profile:
         words, sentences = rows["word"].to_numpy(), rows["sentence"].to_numpy()
         scores = counting.flat(rows["scores"]).astype(np.float64)
-        return mine_profile(words, sentences, scores, self.odds, self.adapt_priors)
+        return mine_profile(words, sentences, scores, self.odds, self.settings.prior)
 
     def _count(
         self, rows: pa.Table, profile: Profile, complete: bool
     ) -> tuple[pa.Table, Counter[str]]:
-        settings, inventory, words = self.settings, self.odds.inventory, rows["word"].to_numpy()
+        settings, inventory, words = self.settings.rules, self.odds.inventory, rows["word"].to_numpy()
         senses, bounds = inventory.candidates(words)
         scores = counting.flat(rows["scores"]).astype(np.float64)
         probabilities, best = label(scores, profile.prior[senses], bounds, self.odds)
@@ -92,5 +89,5 @@ class RuleBuilder:
         return counts, tallies
 
     def _select(self, counts: pa.Table, profile: Profile, tallies: Counter[str]) -> pa.Table:
-        rules, more = select(counts, profile, self.odds.inventory, self.settings)
+        rules, more = select(counts, profile, self.odds.inventory, self.settings.rules)
         return with_tallies(rules, MINED, tallies + more)

@@ -33,10 +33,20 @@ class Decider:
     def decide(self, records: Sequence[Record], explain: bool = False) -> list[list[Answer]]:
         """Return each record's answers. An occurrence may have none."""
         matches = [m for record in records for s in record.sentences for m in self.match(s)]
+        return self.conclude(records, matches, explain=explain)
+
+    def conclude(
+        self,
+        records: Sequence[Record],
+        matches: list[Matches],
+        scores: Floats | None = None,
+        explain: bool = False,
+    ) -> list[list[Answer]]:
+        """Decide from each occurrence's matching rules, and maybe the labeller's known scores."""
         verdicts = [self._verdict(matched) if matched else None for matched in matches]
         if not matches:
             return [[] for _ in records]
-        parts, bounds = self.evidence(records, matches, verdicts)
+        parts, bounds = self.evidence(records, matches, self._score(records, verdicts) if scores is None else scores)
         total = parts.sum(axis=0)
         probabilities, best = softmax(total, bounds), argmax(total, bounds)
         total[best] = -np.inf
@@ -80,7 +90,7 @@ class Decider:
                         sense.gloss,
                         confidence,
                         source,
-                        tuple(sorted(matches[at], key=precedence)) if rule else matches[at],
+                        tuple(sorted(matches[at], key=precedence if rule else _heaviest)) if matches[at] else (),
                         sense.synset,
                         sense.offset,
                         sense.group,
@@ -106,7 +116,7 @@ class Decider:
         return matches
 
     def evidence(
-        self, records: Sequence[Record], matches: list[Matches], verdicts: Sequence[Rule | None]
+        self, records: Sequence[Record], matches: list[Matches], scores: Floats | float
     ) -> tuple[Floats, Ints]:
         """Return the log odds of each candidate from each of `SOURCES`, and their bounds."""
         words = [found.word.number for record in records for found in record.occurrences]
@@ -115,17 +125,26 @@ class Decider:
         if self.table is not None and self.settings.prior:
             prior = mix_priors(prior, self.table.shares[senses], self.table.sentences[senses], bounds)
         parts[0] = np.log(prior)
-        if self.labeller is not None:
-            is_open = [verdict is None for verdict in verdicts]
-            asked = records if all(is_open) else _keeping(records, is_open)
-            parts[1, np.repeat(is_open, np.diff(bounds))] = self.labeller.score(asked)
-            parts[1] *= self.odds.scale
+        parts[1] = scores
+        parts[1] *= self.odds.scale
         firsts = (bounds - 1).tolist()
         cells = [firsts[at] + rule.position for at, own in enumerate(matches) for rule in own]
         weights = [rule.weight for own in matches for rule in own]
         if cells:
             parts[2] = self.odds.calibration.rules * np.bincount(cells, weights, len(senses))
         return parts, bounds
+
+    def _score(self, records: Sequence[Record], verdicts: Sequence[Rule | None]) -> Floats | float:
+        """Ask the labeller about the occurrences that no rule has settled."""
+        if self.labeller is None:
+            return 0.0
+        if not any(verdicts):
+            return self.labeller.score(records)
+        is_open = [verdict is None for verdict in verdicts]
+        asked = np.repeat(is_open, [found.word.size for r in records for found in r.occurrences])
+        scores = np.zeros(len(asked), np.float32)
+        scores[asked] = self.labeller.score(_keeping(records, is_open))
+        return scores
 
     def _verdict(self, matches: Matches) -> Rule | None:
         """Return the rule that settles the matter alone, if one does."""
@@ -168,3 +187,7 @@ def _keeping(records: Sequence[Record], keep: list[bool]) -> list[Record]:
         )
         for record in records
     ]
+
+
+def _heaviest(rule: Rule) -> float:
+    return -rule.weight

@@ -1,5 +1,7 @@
 """The columns of what mining stores. docs/table.md and docs/stores.md describe them."""
 
+from collections import Counter
+
 import pyarrow as pa
 
 RECORDS = pa.schema([("source", pa.string()), ("text", pa.large_string())])
@@ -21,6 +23,7 @@ OCCURRENCES = pa.schema(
         *_TALLY,
     ]
 )
+EVIDENCE = OCCURRENCES.names[1:-2]  # what rules are built from
 
 # One row for each collocation, with lists by sense. Counts from different sentences add up.
 COUNTS = pa.schema(
@@ -61,6 +64,13 @@ def with_tallies(table: pa.Table, schema: pa.Schema, tallies: dict[str, int]) ->
     """Return `table` in `schema`, followed by a row for each tally that is not zero."""
     rows = [{"event": event, "events": n} for event, n in tallies.items() if n]
     return pa.concat_tables([conform(table, schema), pa.Table.from_pylist(rows, schema)])
+
+
+def take_tallies(table: pa.Table, tallies: Counter[str]) -> pa.Table:
+    """Add a table's rows of tallies to `tallies`, and return its other rows."""
+    for row in table.select(["event", "events"]).drop_null().to_pylist():
+        tallies[row["event"]] += row["events"]
+    return table.filter(table["event"].is_null())
 
 
 def conform(table: pa.Table, schema: pa.Schema) -> pa.Table:

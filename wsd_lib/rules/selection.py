@@ -29,6 +29,11 @@ def by_word(threshold: float | Mapping[Any, float], words: Ints, inventory: Inve
     return np.array([values[inventory.word_at(n).pos] for n in numbers.tolist()], float)[inverse]
 
 
+def is_rare(count: Any, total: Any, tfre: Any, settings: RuleSettings) -> Any:
+    """Apply Tfre to numbers or arrays. The thesis counts all senses' sentences; we, the rule's."""
+    return (count if settings.informative_only else total) < tfre
+
+
 def select(
     counts: pa.Table, profile: Profile, inventory: Inventory, settings: RuleSettings
 ) -> tuple[pa.Table, Counter[str]]:
@@ -49,7 +54,7 @@ def select(
     weight = _logit((mass + SMOOTHING * shares) / (seen + SMOOTHING)) - _logit(shares)
     tfre, tsco = (by_word(t, words, inventory)[row] for t in (settings.tfre, settings.tsco))
     filters: dict[str, Bools] = {
-        "rare": (count if settings.informative_only else total) < tfre,
+        "rare": is_rare(count, total, tfre, settings),
         "function_word": _is_function_pattern(templates, texts, settings)[row],
         "unreliable": score < tsco,
         "uninformative": settings.informative_only

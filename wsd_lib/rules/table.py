@@ -9,13 +9,14 @@ import pyarrow.compute as pc
 from wsd_lib.arrays import Ints, bounds_of
 from wsd_lib.errors import InputError
 from wsd_lib.inventory import Inventory, Word
+from wsd_lib.portable import Portable
 from wsd_lib.results import Rule
 from wsd_lib.rules.templates import DEFAULT
 
 PINNED = "pinned"
 
 
-class RuleTable:
+class RuleTable(Portable):
     """Rows in the table's schema, in any order, and the inventory that they were mined with."""
 
     def __init__(self, rows: pa.Table, inventory: Inventory) -> None:
@@ -83,3 +84,11 @@ class RuleTable:
 def precedence(rule: Rule) -> tuple[bool, float, int, int]:
     """Order conflicting rules: pinned, then by score, by count, and by the senses' listed order."""
     return rule.origin != PINNED, -rule.score, -rule.count, rule.position
+
+
+def strongest_first(rows: pa.Table) -> pa.Table:
+    """Sort a table for reading: by word, and then pinned rules and the best supported first."""
+    keys = ["lemma", "pos", ("origin", "descending"), ("strength", "descending"), "collocation"]
+    strength = pc.multiply(rows["weight"], pc.log1p(rows["count"]))
+    order = [key if isinstance(key, tuple) else (key, "ascending") for key in keys]
+    return rows.append_column("strength", strength).sort_by(order).drop_columns("strength")

@@ -9,7 +9,7 @@ import numpy as np
 
 from wsd_lib.arrays import Floats, Ints, bounds_of, ranges, spread
 from wsd_lib.portable import Portable
-from wsd_lib.runtime import open_session
+from wsd_lib.runtime import lean_imports, open_session
 from wsd_lib.text.lexicon import Lexicon
 from wsd_lib.text.parser_files import ABOUT, GRAPH, LEXICON, PIPELINE, parser_folder
 from wsd_lib.text.records import Record, Sentence, token_starts
@@ -107,9 +107,10 @@ class Parser(Portable):
 
     @cached_property
     def _nlp(self) -> Any:
-        import spacy
+        with lean_imports():
+            import spacy
 
-        nlp: Any = spacy.load(self.folder / PIPELINE)
+        nlp: Any = spacy.load(self.folder / PIPELINE, exclude=self.about["unused"])
         nlp.tokenizer.max_cache_size = MAX_VOCABULARY
         return nlp
 

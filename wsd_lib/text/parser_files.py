@@ -31,7 +31,9 @@ def _prepare(name: str, folder: Path) -> None:
         nlp = spacy.load(source)
         identity = digest(*(source / part / "model" for part in ("tok2vec", "tagger", "parser")))
     folder.mkdir()
+    unused = sorted(set(nlp.component_names) - {"parser"})
     about = {
+        "unused": unused,
         "identity": identity,
         "features": FEATURES,
         "tables": write_graph(nlp, folder / GRAPH),
@@ -49,6 +51,4 @@ def _prepare(name: str, folder: Path) -> None:
     # So that text which is already tokenised (`I 'm`) gives the tokens of ordinary text.
     for text in (*BRACKETS, *(text for text in CONTRACTIONS if "'" in text)):
         nlp.tokenizer.add_special_case(text, [{"ORTH": text}])  # type: ignore[attr-defined]
-    for component in set(nlp.component_names) - {"parser"}:
-        nlp.remove_pipe(component)
-    nlp.to_disk(folder / PIPELINE)
+    nlp.to_disk(folder / PIPELINE, exclude=unused)

@@ -1,12 +1,15 @@
 """The units of text. A record (a line, a cell, a benchmark's text) is the widest context."""
 
 import re
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeVar
 
 import msgspec
 
 from wsd_lib.inventory import Word
 
-MAX_RECORD = 1_000_000  # characters
+BATCH = 60_000  # characters that are worked on at once
+MAX_RECORD = 1_000_000  # characters; a longer text is cut at a space
 MAX_SENTENCE = 1_500  # characters; a longer one is cut at a space
 
 PUNCTUATION = "punctuation"
@@ -17,8 +20,11 @@ _ABBREVIATIONS = frozenset(
     sgt sr st vol vs""".split()
 )
 _END = re.compile(r"""[.!?]["'\u201d\u2019)\]]*\s+(?=\S)|\n[^\S\n]*\n\s*""")
+_UNENCODABLE = re.compile("[\0\ud800-\udfff]")
 _LAST_WORD = re.compile(r"\w*$")
 _TRAILER = re.compile(r"""["'\u201d\u2019)\]\s]*$""")
+
+T = TypeVar("T")
 
 
 class Token(msgspec.Struct, frozen=True, eq=False, gc=False):
@@ -68,17 +74,36 @@ class Record(msgspec.Struct):
 def split_record(text: str) -> Record:
     """Split a text into sentences by its punctuation, which is cheap enough to do for all text."""
     cuts = [end.end() for end in _END.finditer(text) if _ends_sentence(text, end)]
-    sentences = []
-    for start, end in zip([0, *cuts], [*cuts, len(text)], strict=True):
-        while start < end:
-            stop = end
-            if end - start > MAX_SENTENCE:
-                limit = start + MAX_SENTENCE
-                stop = text.rfind(" ", start + MAX_SENTENCE // 2, limit) + 1 or limit
-            if not text[start:stop].isspace():
-                sentences.append(Sentence(start, stop))
-            start = stop
-    return Record(text, sentences)
+    spans = zip([0, *cuts], [*cuts, len(text)], strict=True)
+    return Record(text, [Sentence(*cut) for s in spans for cut in cut_spans(text, *s, MAX_SENTENCE)])
+
+
+def cut_spans(text: str, start: int, end: int, limit: int) -> Iterator[tuple[int, int]]:
+    """Cut `start:end` at spaces into spans of at most `limit` characters, and skip blank ones."""
+    while start < end:
+        stop = end
+        if end - start > limit:
+            stop = text.rfind(" ", start + limit // 2, start + limit) + 1 or start + limit
+        if not text[start:stop].isspace():
+            yield start, stop
+        start = stop
+
+
+def encodable(text: str) -> str:
+    """Replace what Arrow and spaCy cannot hold, such as half an emoji. Offsets stay the same."""
+    return text if text.isascii() and "\0" not in text else _UNENCODABLE.sub("\ufffd", text)
+
+
+def in_batches(items: Iterable[T], size: Callable[[T], int], limit: int = BATCH) -> Iterator[list[T]]:
+    """Group items into lists of about `limit` characters."""
+    batch, total = [], 0
+    for item in items:
+        batch.append(item)
+        if (total := total + size(item) + 1) >= limit:
+            yield batch
+            batch, total = [], 0
+    if batch:
+        yield batch
 
 
 def token_starts(text: str, start: int, tokens: list[Token]) -> list[int]:

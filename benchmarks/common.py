@@ -1,0 +1,117 @@
+"""What the benchmarks share: the data's layout, mined stores, statistics and tables."""
+
+import argparse
+import logging
+import re
+import subprocess
+import sys
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from scipy.stats import binomtest
+
+from wsd_lib.evaluation.datasets import Instance, load_instances, read_groups
+from wsd_lib.inventory import load_inventory
+from wsd_lib.inventory.targets import read_targets
+
+ROOT = Path(__file__).resolve().parent.parent
+WSD = Path(sys.executable).with_name("wsd")
+
+
+@dataclass(frozen=True)
+class Data:
+    """The folder of public data, laid out as docs/benchmarks.md says, and a folder for stores."""
+
+    folder: Path
+    work: Path
+
+    @property
+    def dictionary(self) -> Path:
+        return self.folder / "senseval3/EnglishLS.dictionary.xml"
+
+    @property
+    def targets(self) -> Path:
+        return self.folder / "senseval3/thesis-targets.txt"
+
+    @property
+    def groups(self) -> dict[str, str]:
+        return read_groups(self.folder / "senseval3/thesis-groups.tsv")
+
+    @property
+    def news(self) -> list[Path]:
+        """The news corpus: about 202,000 sentences."""
+        corpora = self.folder / "corpora"
+        return sorted(corpora.glob("leipzig/eng_news*")) + sorted(corpora.glob("news-2011/*"))[:15]
+
+    def all_words(self, name: str) -> list[Instance]:
+        folder = self.folder / "all-words"
+        return load_instances(folder / f"{name}.data.xml", folder / f"{name}.gold.key.txt")
+
+    def lexical_sample(self, split: str, thesis_words: bool = True) -> list[Instance]:
+        data = self.folder / f"senseval3/EnglishLS.{split}"
+        targets = read_targets(self.targets, load_inventory(self.dictionary))
+        return load_instances(data, Path(f"{data}.key"), targets if thesis_words else None)
+
+    def store(self, name: str, corpus: Sequence[Path], *options: object) -> Path:
+        """Mine a store in the work folder. A second call finds nothing new, and is quick."""
+        run(WSD, "mine", *corpus, "--out", self.work / name, *options)
+        return self.work / name
+
+    def news_store(self) -> Path:
+        return self.store("news", self.news, "--config", "default")
+
+    def senseval_store(self, config: object = "default", name: str | None = None) -> Path:
+        options = ("--inventory", self.dictionary, "--targets", self.targets, "--config", config)
+        return self.store(name or f"senseval-{config}", self.news, *options)
+
+
+def arguments(description: str | None) -> argparse.ArgumentParser:
+    """Return a parser with the options of every benchmark; `data_of` reads them."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("data", type=Path, help="the folder of public data")
+    parser.add_argument("--work", type=Path, default=ROOT / "build", help="where stores are kept")
+    parser.add_argument("--write", action="store_true", help="put the results into docs/")
+    return parser
+
+
+def data_of(args: argparse.Namespace) -> Data:
+    logging.basicConfig(format="%(message)s")
+    args.work.mkdir(parents=True, exist_ok=True)
+    return Data(args.data.resolve(), args.work.resolve())
+
+
+def run(*command: object, **options: object) -> str:
+    """Run a command, and return its standard output."""
+    words = list(map(str, command))
+    return subprocess.run(words, check=True, text=True, stdout=subprocess.PIPE, **options).stdout
+
+
+def interval(right: Sequence[float], seed: int = 0) -> tuple[float, float]:
+    """Return a 95% bootstrap interval for a mean over instances."""
+    values = np.asarray(right, float)
+    means = np.random.default_rng(seed).choice(values, (2000, len(values))).mean(axis=1)
+    return tuple(np.percentile(means, [2.5, 97.5]))
+
+
+def paired_p(first: Sequence[bool], second: Sequence[bool]) -> float:
+    """Return McNemar's exact two-sided p-value."""
+    differences = np.array(first, int) - np.array(second, int)
+    wins, trials = int((differences > 0).sum()), int((differences != 0).sum())
+    return binomtest(wins, trials).pvalue if trials else 1.0
+
+
+def table(header: Sequence[object], rows: Iterable[Sequence[object]]) -> str:
+    """Return a Markdown table."""
+    lines = [header, ["---"] * len(header), *rows]
+    return "\n".join("| " + " | ".join(map(str, line)) + " |" for line in lines)
+
+
+def publish(args: argparse.Namespace, page: str, name: str, text: str) -> None:
+    """Print a result and, with --write, put it between its two marks in a page of docs/."""
+    print(f"\n### {name}\n\n{text}", flush=True)
+    if args.write:
+        path, mark = ROOT / "docs" / page, f"<!-- {name} -->"
+        before, _, after = re.split(f"{re.escape(mark)}", path.read_text())
+        path.write_text(f"{before}{mark}\n{text}\n{mark}{after}")

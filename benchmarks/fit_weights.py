@@ -1,0 +1,197 @@
+"""Make every weight that ships in wsd_lib/labellers/weights again.
+
+The adaptors learn from WordNet's example sentences. The handful of numbers in calibration.json
+are fitted by maximum likelihood on semeval2007 and EnglishLS.train, which weigh the same.
+"""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+import numpy as np
+from common import WSD, Data, arguments, data_of, run
+from msgspec.structs import replace
+from scipy.optimize import minimize
+
+from wsd_lib import Disambiguator
+from wsd_lib.arrays import argmax, softmax
+from wsd_lib.evaluation.datasets import Instance
+from wsd_lib.evaluation.predicting import Marked
+from wsd_lib.inventory import load_inventory
+from wsd_lib.labellers import adaptor
+from wsd_lib.labellers.calibration import Calibration, calibration_for
+from wsd_lib.labellers.encoder import Encoder
+from wsd_lib.settings import resolve_settings
+
+FILE = adaptor.WEIGHTS / "calibration.json"
+PRESETS = ("default", "accurate")
+
+
+@dataclass
+class Choices:
+    """A tuning set's ambiguous instances, with a row of features for each candidate sense."""
+
+    features: np.ndarray
+    is_gold: np.ndarray
+    bounds: np.ndarray
+
+    def loss(self, weights):
+        """Return the mean negative log probability of the gold senses, and its gradient."""
+        starts, probabilities = self.bounds[:-1], softmax(self.features @ weights, self.bounds)
+        gold = np.add.reduceat(probabilities * self.is_gold, starts)
+        wanted = probabilities * self.is_gold / np.repeat(gold, np.diff(self.bounds))
+        return -np.log(gold).mean(), (probabilities - wanted) @ self.features / len(starts)
+
+    def accuracy(self, weights):
+        return self.is_gold[argmax(self.features @ weights, self.bounds)].mean()
+
+    def mixed(self, matrix):
+        return Choices(self.features @ matrix, self.is_gold, self.bounds)
+
+
+def fit(sets: list[Choices], name: str, fixed: int = 0) -> np.ndarray:
+    """Return the best weights that are not negative. The first `fixed` stay at one."""
+    width = sets[0].features.shape[1]
+
+    def objective(weights):
+        losses, gradients = zip(*(own.loss(weights) for own in sets), strict=True)
+        return sum(losses), sum(gradients)
+
+    limits = [(1, 1)] * fixed + [(0, None)] * (width - fixed)
+    weights = minimize(objective, np.ones(width), jac=True, bounds=limits).x
+    scores = ", ".join(f"loss {s.loss(weights)[0]:.3f} accuracy {s.accuracy(weights):.3f}" for s in sets)
+    print(f"{name}: {weights.round(2)}; {scores}", flush=True)
+    return weights
+
+
+def choices(tagger: Disambiguator, instances: list[Instance], features) -> Choices:
+    inventory = tagger.inventory
+
+    def is_usable(instance):
+        word = inventory.word(instance.lemma, instance.pos)
+        return word and word.size > 1 and instance.gold & {s.key for s in inventory.senses(word)}
+
+    marked = Marked(tagger, list(filter(is_usable, instances)))
+    words = [found.word for record in marked.records for found in record.occurrences]
+    senses, bounds = inventory.candidates([word.number for word in words])
+    pairs = zip(words, marked.known, strict=True)
+    is_gold = [sense.key in instance.gold for word, instance in pairs for sense in inventory.senses(word)]
+    columns = features(tagger, [r for r in marked.records if r.occurrences], senses)
+    return Choices(np.column_stack(columns).astype(float), np.array(is_gold), bounds)
+
+
+def prior_features(tagger, records, senses):
+    counts, ranks = (tagger.inventory.column(name)[senses] for name in ("count", "rank"))
+    return [np.log1p(counts), -np.log(ranks.astype(float))]
+
+
+def score_features(tagger, records, senses):
+    return [tagger.labeller.score(records), *prior_features(tagger, records, senses)]
+
+
+def cue_features(tagger, records, senses):
+    labeller, rows = tagger.labeller, []
+    vectors = labeller.sense_vectors(senses)
+    for record, encoded in zip(records, labeller.encode(records), strict=True):
+        for found, cues in zip(record.occurrences, labeller.cues(record, encoded), strict=True):
+            size = found.word.size
+            own = vectors[found.word.first :][:size].reshape(size, 2, -1)
+            rows.append((own @ cues.T).reshape(size, -1))
+    return [*np.concatenate(rows).T, *prior_features(tagger, records, senses)]
+
+
+def rule_features(tagger, records, senses):
+    decider = tagger.decider
+    matches = [own for record in records for s in record.sentences for own in decider.match(s)]
+    scores = tagger.labeller.score(records) if tagger.labeller else 0.0
+    parts, _ = decider.evidence(records, matches, scores)
+    return [parts[0] + parts[1], parts[2] / decider.odds.calibration.rules]
+
+
+def tuning_sets(data: Data, features, rules=(None, None), plain=False, **options) -> list[Choices]:
+    named = [("wordnet", data.all_words("semeval2007")), (data.dictionary, data.lexical_sample("train"))]
+    sets = []
+    for table, (inventory, instances) in zip(rules, named, strict=True):
+        tagger = Disambiguator(table, inventory, **options)
+        if plain:
+            tagger.labeller = type(tagger.labeller)(tagger.inventory, tagger.settings.labeller.encoder, adapt=False)
+        sets.append(choices(tagger, instances, features))
+    return sets
+
+
+def update(name: str, **values) -> None:
+    stored = msgspec.json.decode(FILE.read_bytes(), type=dict[str, Calibration])
+    rounded = {key: np.round(value, 3).tolist() for key, value in values.items()}
+    stored[name] = replace(stored.get(name, stored["contextual"]), **rounded)
+    lines = [f' "{key}": {msgspec.json.encode(value).decode()}' for key, value in stored.items()]
+    FILE.write_text("{\n" + ",\n".join(lines) + "\n}\n")
+    calibration_for.cache_clear()
+
+
+def fit_scales(name: str, sets: list[Choices]) -> None:
+    scale, count, rank = fit(sets, name)
+    (alone,) = fit([own.mixed(np.eye(3)[:, :1]) for own in sets], f"{name}, no prior")
+    update(name, scale=scale, scale_alone=alone, count=count, rank=rank)
+
+
+def fit_adaptors(data: Data) -> None:
+    from wsd_lib.training.adaptor import Examples, save_adaptor, train_adaptor
+
+    for preset in PRESETS:
+        name = resolve_settings(preset).labeller.encoder
+        encoder = Encoder(name)
+        print(save_adaptor(train_adaptor(Examples(load_inventory(), encoder)), name, encoder))
+
+
+def fit_contextual(data: Data) -> None:
+    """Fit each shipped encoder, and the default one without its adaptor to stand for all others."""
+    for preset, plain in [("default", True), *((preset, False) for preset in PRESETS)]:
+        name = "contextual" if plain else Path(resolve_settings(preset).labeller.encoder).name
+        sets = tuning_sets(data, cue_features, plain=plain, config=preset)
+        cues = fit(sets, f"{name}, cues")[:-2]
+        cues /= cues.sum()
+        update(name, cues=cues.reshape(2, -1))
+        matrix = np.zeros((len(cues) + 2, 3))
+        matrix[:-2, 0], matrix[-2:, 1:] = cues, np.eye(2)
+        fit_scales(name, [own.mixed(matrix) for own in sets])
+
+
+def fit_overlap(data: Data) -> None:
+    for name in ("hrwe", "basile"):
+        fit_scales(name, tuning_sets(data, score_features, labeller=name))
+    count, rank = fit(tuning_sets(data, prior_features, labeller="none"), "none")
+    update("none", scale=0, scale_alone=0, count=count, rank=rank)
+
+
+def fit_gloss_models(data: Data) -> None:
+    for name in ("sgm", "mgm"):
+        for inventory in ("wordnet", data.dictionary):
+            run(WSD, "train", name, "--inventory", inventory)
+        fit_scales(name, tuning_sets(data, score_features, labeller=name))
+
+
+def fit_rules(data: Data) -> None:
+    """Fit the weight of the default labeller's rules, beside each labeller."""
+    stores = data.news_store(), data.senseval_store()
+    for options in [*({"config": p} for p in PRESETS), {"labeller": "hrwe"}, {"labeller": "none"}]:
+        name = options.get("labeller") or Path(resolve_settings(**options).labeller.encoder).name
+        _, weight = fit(tuning_sets(data, rule_features, stores, **options), f"{name}, rules", fixed=1)
+        for alike in {"all-MiniLM-L6-v2": ["contextual"], "hrwe": ["basile", "sgm", "mgm"]}.get(name, []):
+            update(alike, rules=weight)
+        update(name, rules=weight)
+
+
+STEPS = {
+    "adaptors": fit_adaptors,
+    "contextual": fit_contextual,
+    "overlap": fit_overlap,
+    "gloss-models": fit_gloss_models,
+    "rules": fit_rules,
+}
+
+if __name__ == "__main__":
+    parser = arguments(__doc__)
+    parser.add_argument("--only", nargs="+", choices=STEPS, default=list(STEPS))
+    args = parser.parse_args()
+    for step in args.only:
+        STEPS[step](data_of(args))

@@ -1,0 +1,25 @@
+"""`wsd fetch`."""
+
+from argparse import Namespace
+
+from wsd_lib.inventory import load_inventory
+from wsd_lib.labellers import load_labeller
+from wsd_lib.progress import log
+from wsd_lib.resources.cache import cache_folder
+from wsd_lib.resources.java import java_home
+from wsd_lib.resources.nltk_data import nltk_package
+from wsd_lib.settings import resolve_settings
+from wsd_lib.text.parser import Parser
+
+
+def fetch(args: Namespace) -> None:
+    """Fetch all that mining and tagging need under these options."""
+    settings = resolve_settings(args.config, args.labeller)
+    inventory = load_inventory(args.inventory or "wordnet")
+    labeller = load_labeller(settings.labeller, inventory, Parser(settings.text.parser).lexicon)
+    java_home()
+    if labeller and args.encode:
+        labeller.prepare(range(len(inventory.names)))
+    if args.demo:
+        print(*sorted(nltk_package("abc").glob("*.txt")), sep="\n")
+    log.info("Everything is in %s", cache_folder())

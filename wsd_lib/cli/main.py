@@ -1,0 +1,43 @@
+"""The entry point: running a command, and turning failures into one message and an exit code."""
+
+import logging
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from wsd_lib.cli.arguments import build_parser
+from wsd_lib.errors import WsdError
+from wsd_lib.progress import log
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command, and return its exit code."""
+    args = build_parser().parse_args(arguments)
+    # Small matrix products are slower on several threads; the cores go to the encoder instead.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    log.handlers, log.propagate = [logging.StreamHandler()], False
+    log.setLevel(logging.INFO)
+    module, function = args.handler.split(".")
+    try:
+        getattr(import_module(f"wsd_lib.cli.{module}"), function)(args)
+        sys.stdout.flush()
+    except BrokenPipeError:  # as under `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except WsdError as error:
+        return _fail(str(error), error.exit_code)
+    except OSError as error:
+        cause = f"{error.filename}: {error.strerror}" if error.filename else error.strerror or error
+        return _fail(f"{cause}. Nothing was lost: mend that, and run the command again.", 1)
+    except KeyboardInterrupt:
+        return _fail("Interrupted. Mining and training go on from here when run again.", 130)
+    return 0
+
+
+def _fail(message: str, code: int) -> int:
+    print(f"wsd: {message}", file=sys.stderr)
+    return code
+
+
+if __name__ == "__main__":
+    sys.exit(main())

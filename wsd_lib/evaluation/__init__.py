@@ -1,0 +1,1 @@
+"""Measuring against labelled data, and tuning on it."""

@@ -1,0 +1,128 @@
+"""Any URI that Spark reads, through Hadoop's file systems in the driver's JVM."""
+
+import re
+import secrets
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from py4j.protocol import Py4JError
+from pyspark.errors import PySparkException
+from pyspark.sql import SparkSession
+
+from wsd_lib.errors import InputError
+from wsd_lib.places.lease import leased
+from wsd_lib.places.place import Listed, Place
+from wsd_lib.spark.session import root_cause
+
+
+class HadoopPlace(Place):
+    """A path on one of Hadoop's file systems."""
+
+    def __init__(self, jvm: Any, system: Any, path: Any) -> None:
+        self.jvm, self.system, self.path = jvm, system, path
+        self._uri: str = path.toString()
+
+    @classmethod
+    def open(cls, spark: SparkSession, uri: str) -> "HadoopPlace":
+        """Connect with the session's Hadoop settings."""
+        jvm: Any = spark._jvm
+        hadoop = jvm.org.apache.hadoop.fs
+        try:
+            path, conf = hadoop.Path(uri), spark._jsparkSession.sessionState().newHadoopConf()
+            system = hadoop.FileSystem.newInstance(path.toUri(), conf)
+        except (Py4JError, PySparkException) as error:
+            raise InputError(
+                f"Spark cannot open {uri}: {root_cause(error)}. docs/cluster.md has the settings."
+            ) from None
+        # A checksum beside a file is a second file, and two cannot be replaced in one step.
+        system.setWriteChecksum(False)
+        system.setVerifyChecksum(system.getScheme() not in ("file", "viewfs"))
+        return cls(jvm, system, system.makeQualified(path))
+
+    def __str__(self) -> str:
+        return self._uri
+
+    def __truediv__(self, name: str) -> "HadoopPlace":
+        return self._at(self.path.suffix(f"/{name}"))
+
+    @property
+    def pattern(self) -> str:
+        """The URI for Spark's readers, which take every path as a glob."""
+        return re.sub(r"([\[\]{}*?\\])", r"\\\1", self._uri)
+
+    def exists(self) -> bool:
+        with _as_os_error():
+            return bool(self.system.exists(self.path))
+
+    def children(self) -> list[str]:
+        with _as_os_error():
+            if not self.system.isDirectory(self.path):
+                return []
+            return sorted(state.getPath().getName() for state in self.system.listStatus(self.path))
+
+    def files(self) -> Iterator[Listed]:
+        with _as_os_error():
+            find = self.system.listStatus if self.exists() else self.system.globStatus
+            for state in sorted(find(self.path) or (), key=lambda s: s.getPath().toString()):
+                if state.isDirectory():
+                    yield from self._at(state.getPath()).files()
+                else:
+                    yield self._at(state.getPath()), f"{state.getLen()}-{state.getModificationTime()}"
+
+    @contextmanager
+    def fetched(self) -> Iterator[Path]:
+        with TemporaryDirectory() as scratch:
+            copy = Path(scratch, self.name)
+            with _as_os_error():
+                self._copy(self.system.open(self.path), self.jvm.java.io.FileOutputStream(str(copy)))
+            yield copy
+
+    @contextmanager
+    def writing(self) -> Iterator[Path]:
+        with TemporaryDirectory() as scratch:
+            yield (local := Path(scratch, self.name))
+            with _as_os_error():
+                self._put(local)
+
+    def remove(self) -> None:
+        with _as_os_error():
+            self.system.delete(self.path, True)
+
+    def locked(self) -> AbstractContextManager[Callable[[], None]]:
+        return leased(self)
+
+    def _put(self, local: Path) -> None:
+        hadoop, content = self.jvm.org.apache.hadoop.fs, self.jvm.java.io.FileInputStream(str(local))
+        # An object store cannot rename, but shows an upload only once it is whole.
+        if self.system.getScheme() in ("s3", "s3a", "gs", "oss"):
+            self._copy(content, self.system.create(self.path, True))
+            return
+        draft = self.path.getParent().suffix(f"/.draft-{secrets.token_hex(4)}-{self.name}")
+        try:
+            self._copy(content, self.system.create(draft, True))
+            if not self.system.rename(draft, self.path):  # HDFS replaces only when asked to
+                options = self.jvm.java.lang.reflect.Array.newInstance(
+                    hadoop.Options.Rename.OVERWRITE.getClass(), 1
+                )
+                options[0] = hadoop.Options.Rename.OVERWRITE
+                context = hadoop.FileContext.getFileContext(self.system.getUri(), self.system.getConf())
+                context.rename(draft, self.path, options)
+        finally:
+            self.system.delete(draft, False)
+
+    def _copy(self, source: Any, target: Any) -> None:
+        self.jvm.org.apache.hadoop.io.IOUtils.copyBytes(source, target, self.system.getConf(), True)
+
+    def _at(self, path: Any) -> "HadoopPlace":
+        return HadoopPlace(self.jvm, self.system, path)
+
+
+@contextmanager
+def _as_os_error() -> Iterator[None]:
+    try:
+        yield
+    except (Py4JError, PySparkException) as error:
+        raise OSError(root_cause(error)) from error

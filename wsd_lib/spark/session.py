@@ -1,0 +1,118 @@
+"""A Spark session that starts only if it is needed."""
+
+import os
+import re
+import sys
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from wsd_lib.errors import InputError, WsdError
+from wsd_lib.places import Place, is_remote, open_place
+from wsd_lib.progress import log
+from wsd_lib.resources.java import java_home
+from wsd_lib.runtime import thread_count
+from wsd_lib.settings import PRESETS
+from wsd_lib.text.sources import list_files
+
+if TYPE_CHECKING:
+    from pyspark.sql import SparkSession
+
+# spark-submit's options and files win over these.
+_DEFAULTS = {
+    "spark.app.name": "wsd",
+    "spark.ui.showConsoleProgress": "false",
+    "spark.sql.execution.arrow.pyspark.validateSchema.enabled": "true",
+    # Text goes to the tasks as data, not inside the query's plan.
+    "spark.sql.execution.arrow.localRelationThreshold": "0",
+    "spark.sql.parquet.compression.codec": "zstd",
+}
+# For `wsd` itself on this machine: nothing listens beyond it.
+_ONE_MACHINE = {
+    "spark.ui.enabled": "false",
+    "spark.driver.host": "127.0.0.1",
+    "spark.driver.bindAddress": "127.0.0.1",
+}
+
+
+class Cluster:
+    """The caller's session, or else one that is started on first use."""
+
+    def __init__(
+        self,
+        session: "SparkSession | None" = None,
+        master: str | None = None,
+        conf: Mapping[str, str] | None = None,
+    ) -> None:
+        self._session, self._owned = session, session is None
+        self.conf = {**(conf or {}), **({"spark.master": master} if master else {})}
+        self.began, self.startup_seconds = time.monotonic(), 0.0
+        if master and not re.match(r"local(\[.+\])?$|local-cluster\[|yarn$|(spark|k8s)://", master):
+            raise InputError(f"Unknown master {master!r}. Try local[4], spark://HOST:7077 or yarn.")
+
+    @property
+    def spark(self) -> "SparkSession":
+        """The session."""
+        if self._session is None:
+            began = time.monotonic()
+            self._session = _start(self.conf)
+            self.startup_seconds = time.monotonic() - began
+        return self._session
+
+    def place(self, location: str | Path) -> Place:
+        """Return a path as a place on the driver's disk, and any other URI as Hadoop sees it."""
+        if not is_remote(location):
+            return open_place(location)
+        from wsd_lib.spark.hadoop import HadoopPlace
+
+        return HadoopPlace.open(self.spark, str(location))
+
+    def list_files(self, corpus: Iterable[str | Path], out: str | Path) -> dict[Place, str]:
+        """Return a corpus's files and their stamps, but none inside the folder `out`."""
+        return list_files(map(self.place, corpus), str(out if is_remote(out) else open_place(out)))
+
+    @contextmanager
+    def running(self) -> Iterator["Cluster"]:
+        """Report Spark's failures by their cause, and stop the session if it is ours."""
+        try:
+            yield self
+        except Exception as error:
+            if not type(error).__module__.startswith(("pyspark", "py4j")):
+                raise
+            raise WsdError(
+                f"Spark failed: {root_cause(error)}\nNo table was changed, and finished work is "
+                "kept. Mend the cause and run the same command again."
+            ) from error
+        finally:
+            if self._owned and self._session is not None:
+                self._session.stop()
+
+
+def root_cause(error: Exception) -> str:
+    """Return the innermost message in a trace from the JVM or a Python worker."""
+    causes = re.findall(r"^(?:Caused by|): ([\w.$]+(?:Error|Exception)\b.*)", str(error), re.M)
+    causes += re.findall(r"^((?:\w+\.)*\w*Error: .*)", str(error), re.M)
+    return str(causes[-1] if causes else str(error).strip().partition("\n")[0])[:500]
+
+
+def _start(conf: Mapping[str, str]) -> "SparkSession":
+    from pyspark import SparkConf, SparkContext
+    from pyspark.sql import SparkSession
+
+    defaults = dict(_DEFAULTS)
+    if "PYSPARK_GATEWAY_PORT" in os.environ:  # spark-submit has started the JVM
+        SparkContext._ensure_initialized()
+        defaults = {key: value for key, value in defaults.items() if not SparkConf().contains(key)}
+    else:
+        os.environ["JAVA_HOME"] = str(java_home())
+        os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
+        logging = (PRESETS / "log4j2.properties").resolve().as_uri()
+        defaults["spark.driver.defaultJavaOptions"] = f"-Dlog4j2.configurationFile={logging}"
+        defaults["spark.driver.memory"] = f"{1 + thread_count() // 4}g"
+        defaults["spark.master"] = f"local[{thread_count()}]"
+        if conf.get("spark.master", "local").startswith("local"):
+            defaults.update(_ONE_MACHINE)
+    log.info("Starting Spark")
+    return SparkSession.builder.config(map={**defaults, **conf}).getOrCreate()

@@ -1,0 +1,91 @@
+"""Getting the code, the models and large tables to the executors, one copy for each."""
+
+import io
+import pickle
+import shutil
+import zipfile
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+import pyarrow as pa
+from pyspark import SparkFiles
+from pyspark.sql import SparkSession
+
+import wsd_lib
+from wsd_lib.files import digest, replacing, stamp
+from wsd_lib.inventory.compiled import read_table, write_table
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Shipped(Generic[T]):
+    """A small handle that a task can close over."""
+
+    pickled: bytes
+
+    def get(self) -> T:
+        """Return the object. A Python worker keeps it, and so its models, between tasks."""
+        value: T = _unpickle(self.pickled)
+        return value
+
+
+def ship(spark: SparkSession, value: T) -> Shipped[T]:
+    """Send an object. Its paths and Arrow tables go as files, which workers map into memory."""
+    context = spark.sparkContext
+    # Spark deletes this folder when the session stops, and serves the files until then.
+    outbox = Path(context._temp_dir) / "wsd"
+    is_here = context.master.partition("[")[0] == "local"
+
+    def send(name: str, write: Any, add: Any) -> str:
+        if not (outbox / name).exists():
+            with replacing(outbox / name) as draft:
+                write(draft)
+            add((outbox / name).as_uri())
+        return name
+
+    class Packer(pickle.Pickler):
+        def persistent_id(self, item: object) -> tuple[str, str] | None:
+            if isinstance(item, pa.Table):
+                with replacing(outbox / "table") as draft:
+                    write_table(draft, item)
+                name = f"wsd-{digest(outbox / 'table')}.arrow"
+                return "table", send(name, (outbox / "table").rename, context.addFile)
+            if not isinstance(item, Path):
+                return None
+            if is_here:
+                return "here", str(item)
+            # The name changes with the content, because Spark refuses to reuse one.
+            name = f"wsd-{stamp(item)}"
+            if item.is_dir():
+                return "path", send(f"{name}.zip", lambda to: _zip(to, item, item.rglob("*")), context.addArchive)
+            return "path", send(name + item.suffix, lambda to: shutil.copyfile(item, to), context.addFile)
+
+    if not is_here:
+        package = Path(wsd_lib.__file__).parent
+        code = sorted([*package.rglob("*.py"), *package.rglob("*.json")])
+        send(f"wsd-code-{digest(*code)}.zip", lambda to: _zip(to, package.parent, code), context.addPyFile)
+    buffer = io.BytesIO()
+    Packer(buffer).dump(value)
+    return Shipped(buffer.getvalue())
+
+
+def _zip(target: Path, root: Path, files: Iterable[Path]) -> None:
+    with zipfile.ZipFile(target, "w", strict_timestamps=False) as archive:
+        for file in files:
+            archive.write(file, file.relative_to(root))
+
+
+class _Unpacker(pickle.Unpickler):
+    def persistent_load(self, reference: tuple[str, str]) -> object:
+        kind, name = reference
+        path = Path(name if kind == "here" else SparkFiles.get(name))
+        return read_table(path) if kind == "table" else path
+
+
+@lru_cache(4)
+def _unpickle(pickled: bytes) -> Any:
+    return _Unpacker(io.BytesIO(pickled)).load()

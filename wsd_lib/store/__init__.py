@@ -1,0 +1,1 @@
+"""Stores: the folder that mining writes, and everything that reads it. See docs/stores.md."""

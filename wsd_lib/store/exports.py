@@ -1,0 +1,112 @@
+"""The table as Parquet, CSV, JSON Lines or SQLite, and back."""
+
+import csv
+import re
+import sqlite3
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from wsd_lib.errors import InputError
+from wsd_lib.files import replacing
+from wsd_lib.inventory.names import PARTS_OF_SPEECH
+from wsd_lib.rules.schemas import TABLE, conform
+from wsd_lib.sheets import read_sheet
+
+_OPTIONAL = ("gloss", "position", "synset", "synset_offset")
+_REQUIRED = [name for name in TABLE.names if name not in _OPTIONAL]
+# What a spreadsheet would run as a formula. An apostrophe before it keeps it text.
+_FORMULA = re.compile(r"'*\s*[=+\-@\uff1d\uff0b\uff0d\uff20]")
+_SQL_TYPES = {pa.int64(): "INTEGER", pa.float64(): "REAL"}
+
+
+def write_export(rows: pa.Table, path: Path) -> None:
+    """Write the format that the file's extension names. A failure leaves an older file whole."""
+    if path.suffix.lower() not in FORMATS or path.is_dir():
+        raise InputError(f"Cannot export to {path}. Name a file that ends in {', '.join(FORMATS)}.")
+    with replacing(path) as draft:
+        FORMATS[path.suffix.lower()][0](rows, draft)
+
+
+def read_export(path: Path) -> pa.Table:
+    """Read what `write_export` wrote, also after another program has saved it again."""
+    try:
+        rows = FORMATS[path.suffix.lower()][1](path)
+        if missing := [name for name in _REQUIRED if name not in rows.column_names and len(rows)]:
+            raise ValueError(f"it lacks the column {missing[0]!r}")
+        rows = conform(rows, TABLE)
+        if empty := [name for name in _REQUIRED if rows[name].null_count]:
+            raise ValueError(f"a row has no {empty[0]}")
+        if unknown := set(rows["pos"].unique().to_pylist()).difference(PARTS_OF_SPEECH):
+            raise ValueError(f"a row has the pos {unknown.pop()!r}")
+    except (ValueError, TypeError, sqlite3.Error, pa.ArrowException) as error:
+        raise InputError(f"{path} is no rule table: {error}. Write one with `wsd rules export`.") from None
+    return rows
+
+
+def _flat_rows(rows: pa.Table) -> Iterator[tuple[Any, ...]]:
+    """Yield rows for formats without lists, where examples go one to a line."""
+    for batch in rows.to_batches(10_000):
+        columns = batch.to_pydict()
+        if "examples" in columns:
+            columns["examples"] = ["\n".join(texts or ()) for texts in columns["examples"]]
+        yield from zip(*columns.values(), strict=True)
+
+
+def _write_csv(rows: pa.Table, path: Path) -> None:
+    with path.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
+        writer.writerow(rows.column_names)
+        for row in _flat_rows(rows):
+            writer.writerow(f"'{c}" if isinstance(c, str) and _FORMULA.match(c) else c for c in row)
+
+
+def _read_csv(path: Path) -> pa.Table:
+    columns: dict[str, list[str | None]] = {name: [] for name in TABLE.names}
+    for _, row in read_sheet(path, "rule table", _REQUIRED):
+        for name, cells in columns.items():
+            cell = row.get(name)
+            cells.append(cell[1:] if cell and cell[0] == "'" and _FORMULA.match(cell) else cell or None)
+    for name in ("score", "weight"):
+        columns[name] = [cell and cell.replace(",", ".") for cell in columns[name]]
+    return pa.table({name: pa.array(cells, pa.string()) for name, cells in columns.items()})
+
+
+def _write_json(rows: pa.Table, path: Path) -> None:
+    with path.open("wb") as file:
+        for batch in rows.to_batches(10_000):
+            file.write(msgspec.json.Encoder().encode_lines(batch.to_pylist()))
+
+
+def _read_json(path: Path) -> pa.Table:
+    decoder = msgspec.json.Decoder(dict[str, Any])
+    return pa.Table.from_pylist(decoder.decode_lines(path.read_text("utf-8-sig")))
+
+
+def _write_sqlite(rows: pa.Table, path: Path) -> None:
+    columns = ", ".join(f'"{f.name}" {_SQL_TYPES.get(f.type, "TEXT")}' for f in rows.schema)
+    with closing(sqlite3.connect(path)) as database, database:
+        database.execute(f"CREATE TABLE rules ({columns})")
+        marks = ", ".join("?" * rows.num_columns)
+        database.executemany(f"INSERT INTO rules VALUES ({marks})", _flat_rows(rows))
+        database.execute("CREATE INDEX rules_by_word ON rules (lemma, pos, template, collocation)")
+
+
+def _read_sqlite(path: Path) -> pa.Table:
+    with closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)) as database:
+        cursor = database.execute("SELECT * FROM rules")
+        names = [column[0] for column in cursor.description]
+        return pa.table(dict(zip(names, zip(*cursor, strict=True), strict=False)))
+
+
+FORMATS: dict[str, tuple[Callable[[pa.Table, Path], None], Callable[[Path], pa.Table]]] = {
+    ".parquet": (pq.write_table, lambda path: pq.ParquetFile(path).read()),
+    ".csv": (_write_csv, _read_csv),
+    **dict.fromkeys([".jsonl", ".ndjson"], (_write_json, _read_json)),
+    **dict.fromkeys([".sqlite", ".sqlite3", ".db"], (_write_sqlite, _read_sqlite)),
+}

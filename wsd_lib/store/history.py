@@ -1,0 +1,77 @@
+"""Comparing, restoring and pruning runs."""
+
+from typing import Literal
+
+import msgspec
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from wsd_lib.rules.corrections import Corrections
+from wsd_lib.rules.templates import DEFAULT
+from wsd_lib.store.loading import read_run
+from wsd_lib.store.manifest import Manifest
+from wsd_lib.store.store import Store
+from wsd_lib.store.waves import Waves
+
+_KEY = ["lemma", "pos", "template", "collocation"]
+
+
+class Change(msgspec.Struct, frozen=True, gc=False):
+    """A collocation that is new or gone, or whose best sense is another. `count` is the later one."""
+
+    change: Literal["added", "dropped", "flipped"]
+    lemma: str
+    pos: str
+    template: str
+    collocation: str
+    old: str | None
+    new: str | None
+    count: int
+
+
+def diff(store: Store, old: str, new: str) -> list[Change]:
+    """Return the changes between two runs as they were mined, the best supported first.
+
+    A word's commonest sense is among them when it flips.
+    """
+    before, after = (_best_senses(read_run(store, run, Corrections())) for run in (old, new))
+    joined = before.join(after, _KEY, join_type="full outer", left_suffix="0", right_suffix="1")
+    differs = pc.field("sense0") != pc.field("sense1")
+    changed = joined.filter(differs | (differs.is_null() & (pc.field("template") != DEFAULT)))
+    columns = changed.select([*_KEY, "sense0", "sense1", "count0", "count1"]).to_pydict().values()
+    changes = [
+        Change("flipped" if was and now else "added" if now else "dropped", *key, was, now, last or first or 0)  # type: ignore[call-arg]
+        for *key, was, now, first, last in zip(*columns, strict=True)
+    ]
+    return sorted(changes, key=lambda c: (-c.count, c.lemma, c.pos, c.template, c.collocation))
+
+
+def restore(store: Store, name: str | None) -> Manifest:
+    """Publish a run again, with today's corrections. Later mining goes on from its files."""
+    store.require_table()
+    with store.locked():
+        run = store.run(name)
+        store.publish(run, store.corrections(store.inventory(run.inventory)))
+    return run
+
+
+def prune(store: Store, keep: int) -> tuple[list[str], int]:
+    """Keep the current run and the newest `keep`. Return the runs, and the count of waves, deleted."""
+    store.require_table()
+    with store.locked():
+        current, ids = store.run(), store.run_ids()
+        kept = {current.id, *ids[max(len(ids) - keep, 0) :]}
+        for run in set((store.place / "runs").children()) - kept:
+            (store.place / "runs" / run / "manifest.json").remove()
+            (store.place / "runs" / run).remove()
+        keys = [source.key for run in kept for source in store.manifest(run).files.values()]
+        waves = Waves(store.place, current.fingerprint)
+        for name in set((store.place / "occurrences").children()) - {waves.folder.name}:
+            (store.place / "occurrences" / name).remove()
+        return [run for run in ids if run not in kept], waves.keep_only(keys)
+
+
+def _best_senses(rows: pa.Table) -> pa.Table:
+    ranked = rows.sort_by([("count", "descending"), ("position", "ascending")])
+    best = ranked.group_by(_KEY, use_threads=False).aggregate([("sense", "first"), ("count", "first")])
+    return best.rename_columns({"sense_first": "sense", "count_first": "count"})

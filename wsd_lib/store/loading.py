@@ -1,0 +1,90 @@
+"""What `--rules` names: a store or an export."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import pyarrow as pa
+
+from wsd_lib.errors import InputError
+from wsd_lib.inventory import Inventory, load_inventory
+from wsd_lib.places import open_place
+from wsd_lib.rules.corrections import Corrections
+from wsd_lib.rules.schemas import QUOTED, TABLE
+from wsd_lib.settings import Settings
+from wsd_lib.store.exports import FORMATS, read_export
+from wsd_lib.store.manifest import Header
+from wsd_lib.store.store import Store, open_parquet
+
+
+@dataclass(frozen=True)
+class Loaded:
+    """A table with its corrections applied. An export has no settings."""
+
+    rows: pa.Table
+    inventory: Inventory
+    settings: Settings | None
+
+
+def load_rules(
+    location: str | Path, inventory: str | Path | None = None, examples: bool = False
+) -> Loaded:
+    """Load a table. `inventory` stands in for a store's own, and is WordNet for an export."""
+    if Path(str(location)).name == "rules.parquet":  # a store's own table stands for the store
+        parent = str(location).removesuffix("rules.parquet") or "."
+        location = parent if Store(open_place(parent)).exists() else location
+    place = open_place(location)
+    if Path(place.name).suffix.lower() in FORMATS and not place.children():
+        if not place.exists():
+            raise InputError(f"The rules {place} do not exist. Give a store or an exported table.")
+        with place.fetched() as path:
+            loaded = Loaded(read_export(path), load_inventory(inventory or "wordnet"), None)
+    else:
+        loaded = _load_store(Store(place), inventory, examples)
+    _check_senses(loaded, place)
+    return loaded
+
+
+def read_run(store: Store, run: str, corrections: Corrections, examples: bool = False) -> pa.Table:
+    """Return a run's table, corrected."""
+    schema = QUOTED if examples else TABLE
+    with store.mined(run).fetched() as path, open_parquet(path, store.mined(run)) as file:
+        return pa.concat_tables(corrections.apply_to([file.read(schema.names).cast(schema)], schema))
+
+
+def save_rules(
+    folder: str | Path, rows: pa.Table | None, inventory: Inventory, settings: Settings
+) -> None:
+    """Write a store that has a table and no runs."""
+    store = Store(open_place(folder))
+    with store.locked():
+        if store.run_ids():
+            raise InputError(f"{folder} is a store with mined runs. Save to another folder.")
+        header = Header(None, settings, store.create(inventory), Corrections().identity)
+        store.write_table(iter([] if rows is None else [rows.select(TABLE.names)]), header)
+
+
+def _load_store(store: Store, named: str | Path | None, examples: bool) -> Loaded:
+    store.require_table()
+    with store.open_table() as (file, header):
+        inventory = load_inventory(named) if named else store.inventory(header.inventory)
+        corrections = store.corrections(inventory)
+        is_current = corrections.identity == header.corrections
+        if header.run and (examples or not is_current):
+            rows = read_run(store, header.run, corrections, examples)
+        else:
+            rows = file.read().cast(TABLE)
+            rows = rows if is_current else pa.concat_tables(corrections.apply_to([rows]))
+    return Loaded(rows, inventory, header.settings)
+
+
+def _check_senses(loaded: Loaded, place: object) -> None:
+    """Catch the wrong inventory at once, from a few rows."""
+    columns, inventory = loaded.rows.select(["lemma", "pos", "sense"]), loaded.inventory
+    for at in range(0, len(columns), len(columns) // 30 + 1):
+        lemma, pos, sense = (column[at].as_py() for column in columns.columns)
+        word = inventory.word(lemma, pos)
+        if word is None or sense not in {listed.key for listed in inventory.senses(word)}:
+            raise InputError(
+                f"The rules {place} give {lemma!r} the sense {sense!r}, which the inventory "
+                f"({inventory.kind}) lacks. Name the one they were mined with: --inventory FILE."
+            )
