@@ -11,6 +11,7 @@ import msgspec
 import numpy as np
 from common import WSD, Data, arguments, data_of, run
 from msgspec.structs import replace
+from scipy.linalg import block_diag
 from scipy.optimize import minimize
 
 from wsd_lib import Disambiguator
@@ -19,12 +20,14 @@ from wsd_lib.evaluation.datasets import Instance
 from wsd_lib.evaluation.predicting import Marked
 from wsd_lib.inventory import load_inventory
 from wsd_lib.labellers import adaptor
-from wsd_lib.labellers.calibration import Calibration, calibration_for
+from wsd_lib.labellers.calibration import Calibration, calibration_for, prior_features
 from wsd_lib.labellers.encoder import Encoder
 from wsd_lib.settings import resolve_settings
 
 FILE = adaptor.WEIGHTS / "calibration.json"
 PRESETS = ("default", "accurate")
+PRIORS = 4  # the last columns of features
+RIDGE = 1e-4  # shares the weight between cues that the tuning sets cannot tell apart
 
 
 @dataclass
@@ -55,11 +58,13 @@ def fit(sets: list[Choices], name: str, fixed: int = 0) -> np.ndarray:
 
     def objective(weights):
         losses, gradients = zip(*(own.loss(weights) for own in sets), strict=True)
-        return sum(losses), sum(gradients)
+        return sum(losses) + RIDGE * weights @ weights, sum(gradients) + 2 * RIDGE * weights
 
     limits = [(1, 1)] * fixed + [(0, None)] * (width - fixed)
     weights = minimize(objective, np.ones(width), jac=True, bounds=limits).x
-    scores = ", ".join(f"loss {s.loss(weights)[0]:.3f} accuracy {s.accuracy(weights):.3f}" for s in sets)
+    scores = ", ".join(
+        f"loss {s.loss(weights)[0]:.3f} accuracy {s.accuracy(weights):.3f}" for s in sets
+    )
     print(f"{name}: {weights.round(2)}; {scores}", flush=True)
     return weights
 
@@ -75,18 +80,19 @@ def choices(tagger: Disambiguator, instances: list[Instance], features) -> Choic
     words = [found.word for record in marked.records for found in record.occurrences]
     senses, bounds = inventory.candidates([word.number for word in words])
     pairs = zip(words, marked.known, strict=True)
-    is_gold = [sense.key in instance.gold for word, instance in pairs for sense in inventory.senses(word)]
+    is_gold = [
+        sense.key in instance.gold for word, instance in pairs for sense in inventory.senses(word)
+    ]
     columns = features(tagger, [r for r in marked.records if r.occurrences], senses)
     return Choices(np.column_stack(columns).astype(float), np.array(is_gold), bounds)
 
 
-def prior_features(tagger, records, senses):
-    counts, ranks = (tagger.inventory.column(name)[senses] for name in ("count", "rank"))
-    return [np.log1p(counts), -np.log(ranks.astype(float))]
+def dictionary_features(tagger, records, senses):
+    return list(prior_features(tagger.inventory)[senses].T)
 
 
 def score_features(tagger, records, senses):
-    return [tagger.labeller.score(records), *prior_features(tagger, records, senses)]
+    return [tagger.labeller.score(records), *dictionary_features(tagger, records, senses)]
 
 
 def cue_features(tagger, records, senses):
@@ -96,8 +102,11 @@ def cue_features(tagger, records, senses):
         for found, cues in zip(record.occurrences, labeller.cues(record, encoded), strict=True):
             size = found.word.size
             own = vectors[found.word.first :][:size].reshape(size, 2, -1)
-            rows.append((own @ cues.T).reshape(size, -1))
-    return [*np.concatenate(rows).T, *prior_features(tagger, records, senses)]
+            by_kind = (
+                np.eye(2)[int(found.word.pos == "verb"), :, None, None] * (own @ cues.T)[:, None]
+            )
+            rows.append(by_kind.reshape(size, -1))
+    return [*np.concatenate(rows).T, *dictionary_features(tagger, records, senses)]
 
 
 def rule_features(tagger, records, senses):
@@ -108,13 +117,20 @@ def rule_features(tagger, records, senses):
     return [parts[0] + parts[1], parts[2] / decider.odds.calibration.rules]
 
 
-def tuning_sets(data: Data, features, rules=(None, None), plain=False, **options) -> list[Choices]:
-    named = [("wordnet", data.all_words("semeval2007")), (data.dictionary, data.lexical_sample("train"))]
+def tuning_sets(
+    data: Data, features, rules=(None, None), plain=False, step=1, **options
+) -> list[Choices]:
+    named = [
+        ("wordnet", data.all_words("semeval2007")),
+        (data.dictionary, data.lexical_sample("train")[::step]),
+    ]
     sets = []
     for table, (inventory, instances) in zip(rules, named, strict=True):
         tagger = Disambiguator(table, inventory, **options)
         if plain:
-            tagger.labeller = type(tagger.labeller)(tagger.inventory, tagger.settings.labeller.encoder, adapt=False)
+            tagger.labeller = type(tagger.labeller)(
+                tagger.inventory, tagger.settings.labeller.encoder, adapt=False
+            )
         sets.append(choices(tagger, instances, features))
     return sets
 
@@ -129,9 +145,9 @@ def update(name: str, **values) -> None:
 
 
 def fit_scales(name: str, sets: list[Choices]) -> None:
-    scale, count, rank = fit(sets, name)
-    (alone,) = fit([own.mixed(np.eye(3)[:, :1]) for own in sets], f"{name}, no prior")
-    update(name, scale=scale, scale_alone=alone, count=count, rank=rank)
+    scale, *prior = fit(sets, name)
+    (alone,) = fit([own.mixed(np.eye(1 + PRIORS)[:, :1]) for own in sets], f"{name}, no prior")
+    update(name, scale=scale, scale_alone=alone, prior=prior)
 
 
 def fit_adaptors(data: Data) -> None:
@@ -145,40 +161,43 @@ def fit_adaptors(data: Data) -> None:
 
 def fit_contextual(data: Data) -> None:
     """Fit each shipped encoder, and the default one without its adaptor to stand for all others."""
-    for preset, plain in [("default", True), *((preset, False) for preset in PRESETS)]:
+    for preset, plain in [*((preset, False) for preset in PRESETS), ("default", True)]:
         name = "contextual" if plain else Path(resolve_settings(preset).labeller.encoder).name
-        sets = tuning_sets(data, cue_features, plain=plain, config=preset)
-        cues = fit(sets, f"{name}, cues")[:-2]
-        cues /= cues.sum()
-        update(name, cues=cues.reshape(2, -1))
-        matrix = np.zeros((len(cues) + 2, 3))
-        matrix[:-2, 0], matrix[-2:, 1:] = cues, np.eye(2)
+        step = 1 if (preset, plain) == ("default", False) else 4  # a quarter does for the others
+        sets = tuning_sets(data, cue_features, plain=plain, step=step, config=preset)
+        cues = fit(sets, f"{name}, cues")[:-PRIORS]
+        cues *= 2 / cues.sum()  # so that a score is about a cosine
+        update(name, cues=cues.reshape(2, 2, -1))
+        matrix = block_diag(cues[:, None], np.eye(PRIORS))
         fit_scales(name, [own.mixed(matrix) for own in sets])
 
 
 def fit_overlap(data: Data) -> None:
     for name in ("hrwe", "basile"):
         fit_scales(name, tuning_sets(data, score_features, labeller=name))
-    count, rank = fit(tuning_sets(data, prior_features, labeller="none"), "none")
-    update("none", scale=0, scale_alone=0, count=count, rank=rank)
+    prior = fit(tuning_sets(data, dictionary_features, labeller="none"), "none")
+    update("none", scale=0, scale_alone=0, prior=prior)
 
 
 def fit_gloss_models(data: Data) -> None:
     for name in ("sgm", "mgm"):
-        for inventory in ("wordnet", data.dictionary):
-            run(WSD, "train", name, "--inventory", inventory)
+        run(WSD, "train", name)
         fit_scales(name, tuning_sets(data, score_features, labeller=name))
 
 
 def fit_rules(data: Data) -> None:
     """Fit the weight of the default labeller's rules, beside each labeller."""
     stores = data.news_store(), data.senseval_store()
-    for options in [*({"config": p} for p in PRESETS), {"labeller": "hrwe"}, {"labeller": "none"}]:
-        name = options.get("labeller") or Path(resolve_settings(**options).labeller.encoder).name
-        _, weight = fit(tuning_sets(data, rule_features, stores, **options), f"{name}, rules", fixed=1)
-        for alike in {"all-MiniLM-L6-v2": ["contextual"], "hrwe": ["basile", "sgm", "mgm"]}.get(name, []):
-            update(alike, rules=weight)
-        update(name, rules=weight)
+    encoders = [Path(resolve_settings(preset).labeller.encoder).name for preset in PRESETS]
+    for labeller, names in {
+        "contextual": ["contextual", *encoders],
+        "hrwe": ["hrwe", "basile", "sgm", "mgm"],
+        "none": ["none"],
+    }.items():
+        sets = tuning_sets(data, rule_features, stores, labeller=labeller)
+        _, weight = fit(sets, f"{labeller}, rules", fixed=1)
+        for name in names:
+            update(name, rules=weight)
 
 
 STEPS = {

@@ -22,7 +22,16 @@ from wsd_lib.settings import Settings, resolve_settings
 from wsd_lib.store.loading import load_rules, save_rules
 from wsd_lib.text.finder import Finder
 from wsd_lib.text.parser import Parser
-from wsd_lib.text.records import MAX_RECORD, Occurrence, Record, Sentence, cut_spans, encodable, in_batches, split_record
+from wsd_lib.text.records import (
+    MAX_RECORD,
+    Occurrence,
+    Record,
+    Sentence,
+    cut_spans,
+    encodable,
+    in_batches,
+    split_record,
+)
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc
@@ -46,9 +55,9 @@ class Disambiguator:
         min_confidence: float | None = None,
     ) -> None:
         loaded = None if rules is None else load_rules(rules, inventory)
-        self.settings = resolve_settings(config, labeller, loaded.settings if loaded else None).updated(
-            {"tagging": {"min_confidence": min_confidence}}
-        )
+        self.settings = resolve_settings(
+            config, labeller, loaded.settings if loaded else None
+        ).updated({"tagging": {"min_confidence": min_confidence}})
         if loaded is None and not self.settings.text.parse:
             raise InputError(
                 "The `fast` preset tags from a rule table, so it needs one. "
@@ -63,7 +72,11 @@ class Disambiguator:
             self.analyser = LookupAnalyser(lexicon, self.table)
         self.finder = Finder(self.inventory, lexicon)
         self.labeller = load_labeller(self.settings.labeller, self.inventory, lexicon)
-        odds = Odds(self.inventory, self.labeller.calibration if self.labeller else "none", self.settings.prior)
+        odds = Odds(
+            self.inventory,
+            self.labeller.calibration if self.labeller else "none",
+            self.settings.prior,
+        )
         self.decider = Decider(odds, self.labeller, self.table, self.settings)
 
     def tag(self, text: str, explain: bool = False) -> Tagged:
@@ -90,7 +103,9 @@ class Disambiguator:
         starts = list(accumulate((len(_checked(word)) + 1 for word in words), initial=0))
         answers: list[Answer | None] = [None] * len(words)
         for answer in self.tag(" ".join(words), explain).words:
-            for at in range(bisect_right(starts, answer.start) - 1, bisect_left(starts, answer.end)):
+            for at in range(
+                bisect_right(starts, answer.start) - 1, bisect_left(starts, answer.end)
+            ):
                 answers[at] = answer
         return answers
 
@@ -124,7 +139,9 @@ class Disambiguator:
         is_parsed = [doc.has_annotation("TAG") and doc.has_annotation("DEP") for doc in docs]
         pairs = list(zip(docs, is_parsed, strict=True))
         adopted = [self.parser.adopt(doc) for doc, parsed in pairs if parsed]
-        own = map(Tagged, [record.text for record in adopted], self._find_and_decide(adopted, False))
+        own = map(
+            Tagged, [record.text for record in adopted], self._find_and_decide(adopted, False)
+        )
         others = self.tag_many(doc.text for doc, parsed in pairs if not parsed)
         return [next(own if parsed else others) for parsed in is_parsed]
 
@@ -182,8 +199,14 @@ class Disambiguator:
         """Return the entry for these characters: as the finder sees it, else any that fits."""
         sentence, form = _sentence_at(record, start), lemma_of(record.text[start:end])
         self.analyser.analyse([(record, sentence)])
-        seen = [o.word for o in self.finder.find(sentence, True) if (o.start, o.end) == (start, end)]
-        listed = [w for lemma, p in self.parser.lexicon.readings(form) if (w := self.inventory.word(lemma, p))]
+        seen = [
+            o.word for o in self.finder.find(sentence, True) if (o.start, o.end) == (start, end)
+        ]
+        listed = [
+            w
+            for lemma, p in self.parser.lexicon.readings(form)
+            if (w := self.inventory.word(lemma, p))
+        ]
         words = seen + listed + self.inventory.lookup(form)
         return self.inventory.among(words, form, pos)[0]
 

@@ -17,7 +17,9 @@ def read_text(path: Path, what: str) -> str:
     """Read a UTF-8 file that the user named. `what` names its role in messages."""
     try:
         if path.stat().st_size > MAX_TEXT_BYTES:
-            raise InputError(f"The {what} {path} is over the limit of 500 MB. Is it the right file?")
+            raise InputError(
+                f"The {what} {path} is over the limit of 500 MB. Is it the right file?"
+            )
         text = path.read_text(encoding="utf-8-sig")
     except OSError as error:
         raise InputError(f"Cannot read the {what} {path}: {error.strerror}.") from None

@@ -39,7 +39,11 @@ class Miner:
                 "Mining needs a labeller and the parser. `--labeller none` and the `fast` preset "
                 "are for tagging: mine without them."
             )
-        self.inventory, self.labeller, self.quotes = inventory, labeller, settings.rules.examples > 0
+        self.inventory, self.labeller, self.quotes = (
+            inventory,
+            labeller,
+            settings.rules.examples > 0,
+        )
         self.finder = Finder(inventory, self.parser.lexicon)
         wanted = None if targets is None else set(targets)
         self.targets = wanted and frozenset(n for n, w in enumerate(inventory.names) if w in wanted)
@@ -79,11 +83,15 @@ class Miner:
         sentences = [(record, sentence) for record in records for sentence in record.sentences]
         tallies.update(records=len(records), sentences=len(sentences))
         if self.filter:
-            sentences = [(r, s) for r, s in sentences if self.filter.passes(r.text[s.start : s.end])]
+            sentences = [
+                (r, s) for r, s in sentences if self.filter.passes(r.text[s.start : s.end])
+            ]
         self.parser.analyse(sentences)
         for _, sentence in sentences:
             found = self.finder.find(sentence, inner=True)
-            sentence.occurrences = [o for o in found if o.word.number in self.targets] if self.targets else found
+            sentence.occurrences = (
+                [o for o in found if o.word.number in self.targets] if self.targets else found
+            )
         tallies.update(
             parsed_sentences=len(sentences),
             sentences_with_target=sum(bool(sentence.occurrences) for _, sentence in sentences),
@@ -108,7 +116,9 @@ class Miner:
                     joined = example = None
                     if word.size > 1:
                         joined = "\t".join(next(own))
-                        example = _quote(text, start, found.end - sentence.start) if self.quotes else None
+                        example = (
+                            _quote(text, start, found.end - sentence.start) if self.quotes else None
+                        )
                     rows.append((word.number, sentence_hash, record_hash, start, joined, example))
                     sizes.append(word.size)
         tallies["occurrences"] += len(rows)

@@ -93,4 +93,5 @@ def _html_table(answers: list[Answer]) -> str:
         row("td", a.text, a.sense, f"{a.confidence:.2f}", a.source, a.gloss or a.reason)
         for a in answers
     ]
-    return f"<table>{row('th', 'word', 'sense', 'confidence', 'source', 'gloss')}{''.join(rows)}</table>"
+    header = row("th", "word", "sense", "confidence", "source", "gloss")
+    return f"<table>{header}{''.join(rows)}</table>"

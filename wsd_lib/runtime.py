@@ -41,7 +41,9 @@ def in_threads(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
         return list(map(work, items))
     step = -(-len(items) // (threads * 8))
     with ThreadPoolExecutor(threads) as pool:
-        parts = pool.map(lambda at: list(map(work, items[at : at + step])), range(0, len(items), step))
+        parts = pool.map(
+            lambda at: list(map(work, items[at : at + step])), range(0, len(items), step)
+        )
         return [result for part in parts for result in part]
 
 

@@ -26,9 +26,11 @@ TEMPLATES: tuple[Template, ...] = get_args(Template)
 WORD_TEMPLATES = TEMPLATES[:5]
 
 # Figure 3.11 of the thesis, with `w` for the word.
+_BEFORE = "a an any at be for i in it or that the this"
+_AFTER = "a at be but for he his i in it or that the this would"
 FUNCTION_WORD_COLLOCATIONS = (
-    *(f"{left} w" for left in "a an any at be for i in it or that the this".split()),
-    *(f"w {right}" for right in "a at be but for he his i in it or that the this would".split()),
+    *(f"{left} w" for left in _BEFORE.split()),
+    *(f"w {right}" for right in _AFTER.split()),
     "the w the",
 )
 
@@ -128,7 +130,9 @@ def _with_file(base: Settings, config: str | Path | None, presets_only: bool = F
         raise InputError(f"The config {path} is not valid TOML: {error}.") from None
     preset = changes.pop("preset", None)
     base = Settings() if path in presets.values() else base
-    settings = _with_file(base, preset and str(preset), presets_only=True).updated(changes, str(path))
+    settings = _with_file(base, preset and str(preset), presets_only=True).updated(
+        changes, str(path)
+    )
 
     def located(name: str) -> str:
         # A store remembers these, and is used from any working folder.

@@ -32,7 +32,9 @@ def _commands(parent: ArgumentParser) -> Command:
     group = parent.add_subparsers(required=True, metavar="COMMAND")
 
     def command(name: str, handler: str | None, summary: str) -> ArgumentParser:
-        parser = group.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
+        parser = group.add_parser(
+            name, help=summary, description=f"{summary[0].upper()}{summary[1:]}."
+        )
         parser.set_defaults(handler=handler)
         return parser
 
@@ -50,11 +52,15 @@ def _mine(parser: ArgumentParser) -> None:
 
 def _tag(parser: ArgumentParser) -> None:
     given = parser.add_mutually_exclusive_group()
-    given.add_argument("file", nargs="?", metavar="FILE", help="a text a line; - for standard input")
+    given.add_argument(
+        "file", nargs="?", metavar="FILE", help="a text a line; - for standard input"
+    )
     given.add_argument("--text", help="tag this instead")
     _tagger(parser)
     parser.add_argument("--format", choices=("table", "jsonl"), default="table", type=str.lower)
-    parser.add_argument("--explain", action="store_true", help="show rival senses, and the evidence")
+    parser.add_argument(
+        "--explain", action="store_true", help="show rival senses, and the evidence"
+    )
     parser.add_argument("--jobs", type=_at_least(1), metavar="N", help="processes for long inputs")
     _shared(parser, "encoding", "replace-bad-bytes")
 
@@ -63,7 +69,7 @@ def _tag_corpus(parser: ArgumentParser) -> None:
     parser.add_argument("corpus", nargs="+", metavar="CORPUS", help="files, folders, globs or URIs")
     parser.add_argument("--out", required=True, metavar="FOLDER", help="a new folder for Parquet")
     _tagger(parser)
-    _shared(parser, "text-column", "master", "conf")
+    _shared(parser, "text-column", "encoding", "replace-bad-bytes", "master", "conf")
     parser.add_argument("--output-column", default="words", metavar="NAME", help="default: words")
 
 
@@ -81,11 +87,15 @@ def _rules(command: Command) -> None:
     parser.add_argument("word", metavar="WORD", help="such as bank or bank.n")
     _shared(parser, "rules", "inventory")
     parser.add_argument("--examples", action="store_true", help="quote the corpus for each rule")
-    parser.add_argument("--limit", type=_at_least(0), default=8, metavar="N", help="rules a sense (8)")
+    parser.add_argument(
+        "--limit", type=_at_least(0), default=8, metavar="N", help="rules a sense (8)"
+    )
 
     parser = command("export", "rules.export", "write the table for another system")
     _shared(parser, "store", "inventory", "targets")
-    parser.add_argument("--out", required=True, type=Path, metavar="FILE", help=".parquet, .csv, .jsonl or .sqlite")
+    parser.add_argument(
+        "--out", required=True, type=Path, metavar="FILE", help=".parquet, .csv, .jsonl or .sqlite"
+    )
     parser.add_argument("--words", nargs="+", metavar="WORD", help="only these words")
     parser.add_argument("--examples", action="store_true", help="include sentences of the corpus")
 
@@ -93,7 +103,9 @@ def _rules(command: Command) -> None:
     _shared(parser, "store", "json")
     parser.add_argument("old", nargs="?", metavar="OLD", help="a run; default: the one before NEW")
     parser.add_argument("new", nargs="?", metavar="NEW", help="a run; default: the current one")
-    parser.add_argument("--limit", type=_at_least(0), default=20, metavar="N", help="of each kind (20)")
+    parser.add_argument(
+        "--limit", type=_at_least(0), default=20, metavar="N", help="of each kind (20)"
+    )
 
     parser = command("filter", "mine.refilter", "apply other thresholds, without labelling again")
     _shared(parser, "store", "config")
@@ -113,7 +125,9 @@ def _runs(command: Command) -> None:
     parser.add_argument("run", metavar="RUN", help="its id or its number")
     parser = command("prune", "runs.prune", "delete old runs, and what only they need")
     _shared(parser, "store", "conf")
-    parser.add_argument("--keep", type=_at_least(0), required=True, metavar="N", help="beside the current one")
+    parser.add_argument(
+        "--keep", type=_at_least(0), required=True, metavar="N", help="beside the current one"
+    )
 
 
 def _files(command: Command) -> None:
@@ -135,21 +149,35 @@ def _tune(parser: ArgumentParser) -> None:
     parser.add_argument("--rules", required=True, metavar="STORE", help="whose counts to use")
     parser.add_argument("--out", required=True, type=Path, metavar="FILE", help="the TOML to write")
     _shared(parser, "config")
-    parser.add_argument("--min-coverage", type=float, default=0.1, metavar="SHARE", help="that rules must match (0.1)")
+    parser.add_argument(
+        "--min-coverage",
+        type=float,
+        default=0.1,
+        metavar="SHARE",
+        help="that rules must match (0.1)",
+    )
 
 
 def _train(command: Command) -> None:
     for name, summary in (("sgm", "the single gloss model"), ("mgm", "the multi gloss model")):
         parser = command(name, "train.gloss_model", f"train {summary} on WordNet")
         parser.set_defaults(model=name)
-        _shared(parser, "inventory", "config", "seed")
-        parser.add_argument("--epochs", type=_at_least(1), default=6, metavar="N", help="default: 6")
+        _shared(parser, "config", "seed")
+        parser.add_argument(
+            "--epochs", type=_at_least(1), default=6, metavar="N", help="default: 6"
+        )
     parser = command("vectors", "train.vectors", "train word vectors on a corpus")
     parser.add_argument("corpus", nargs="+", metavar="CORPUS", help="files, folders or globs")
-    parser.add_argument("--out", required=True, type=Path, metavar="FILE", help="ends in .txt, .vec or .bin")
-    parser.add_argument("--method", choices=("skip-gram", "fasttext"), default="skip-gram", type=str.lower)
+    parser.add_argument(
+        "--out", required=True, type=Path, metavar="FILE", help="ends in .txt, .vec or .bin"
+    )
+    parser.add_argument(
+        "--method", choices=("skip-gram", "fasttext"), default="skip-gram", type=str.lower
+    )
     for name, default in (("size", 100), ("epochs", 5), ("min-count", 5)):
-        parser.add_argument(f"--{name}", type=_at_least(1), default=default, metavar="N", help=f"default: {default}")
+        parser.add_argument(
+            f"--{name}", type=_at_least(1), default=default, metavar="N", help=f"default: {default}"
+        )
     _shared(parser, "seed")
     _reading(parser)
 
@@ -157,7 +185,9 @@ def _train(command: Command) -> None:
 def _fetch(parser: ArgumentParser) -> None:
     _shared(parser, "inventory", "labeller", "config")
     parser.add_argument("--encode", action="store_true", help="also encode all the glosses now")
-    parser.add_argument("--demo", action="store_true", help="also fetch the demo corpus; print its files")
+    parser.add_argument(
+        "--demo", action="store_true", help="also fetch the demo corpus; print its folder"
+    )
 
 
 def _labelled(parser: ArgumentParser) -> None:
@@ -169,12 +199,16 @@ def _labelled(parser: ArgumentParser) -> None:
 
 def _tagger(parser: ArgumentParser) -> None:
     _shared(parser, "rules", "inventory", "labeller", "config")
-    parser.add_argument("--min-confidence", type=float, metavar="P", help="leave less certain words out")
+    parser.add_argument(
+        "--min-confidence", type=float, metavar="P", help="leave less certain words out"
+    )
 
 
 def _reading(parser: ArgumentParser) -> None:
     _shared(parser, "text-column", "encoding", "replace-bad-bytes")
-    parser.add_argument("--unwrap", action="store_true", help="join hard-wrapped lines into paragraphs")
+    parser.add_argument(
+        "--unwrap", action="store_true", help="join hard-wrapped lines into paragraphs"
+    )
 
 
 def _new_run(parser: ArgumentParser) -> None:
@@ -201,14 +235,31 @@ def _setting(text: str) -> tuple[str, str]:
 _SHARED: dict[str, dict[str, Any]] = {
     "store": {"metavar": "STORE", "help": "the folder that `wsd mine --out` wrote"},
     "--rules": {"metavar": "R", "help": "a store, or an exported table"},
-    "--inventory": {"metavar": "I", "help": "wordnet (default), a Senseval dictionary or a glossary"},
-    "--targets": {"type": Path, "metavar": "FILE", "help": "only these words: bank or bank.n a line"},
+    "--inventory": {
+        "metavar": "I",
+        "help": "wordnet (default), a Senseval dictionary or a glossary",
+    },
+    "--targets": {
+        "type": Path,
+        "metavar": "FILE",
+        "help": "only these words: bank or bank.n a line",
+    },
     "--labeller": {"metavar": "L", "help": "contextual (default), hrwe, basile, sgm, mgm or none"},
     "--config": {"metavar": "C", "help": "default, thesis, accurate, fast, or a TOML file"},
     "--master": {"metavar": "URL", "help": "Spark's master; default: all of this machine's cores"},
-    "--conf": {"type": _setting, "action": "append", "default": [], "metavar": "K=V", "help": "a Spark setting"},
+    "--conf": {
+        "type": _setting,
+        "action": "append",
+        "default": [],
+        "metavar": "K=V",
+        "help": "a Spark setting",
+    },
     "--json": {"action": "store_true", "help": "print JSON"},
-    "--text-column": {"default": "text", "metavar": "NAME", "help": "in JSON Lines, CSV and Parquet"},
+    "--text-column": {
+        "default": "text",
+        "metavar": "NAME",
+        "help": "in JSON Lines, CSV and Parquet",
+    },
     "--encoding": {"default": "utf-8", "metavar": "NAME", "help": "default: utf-8"},
     "--replace-bad-bytes": {"action": "store_true", "help": "instead of refusing the file"},
     "--seed": {"type": _at_least(0), "default": 0, "metavar": "N", "help": "default: 0"},

@@ -51,13 +51,25 @@ def tune(args: Namespace) -> None:
     with replacing(args.out) as draft:
         draft.write_text(to_toml(tagger.settings, best), "utf-8")
     rows = [
-        (pos, b.twsd, b.tfre, b.tsco, f"{b.recall:.3f}", f"{b.without_rules:.3f}", f"{b.coverage:.3f}")
+        (
+            pos,
+            b.twsd,
+            b.tfre,
+            b.tsco,
+            f"{b.recall:.3f}",
+            f"{b.without_rules:.3f}",
+            f"{b.coverage:.3f}",
+        )
         for pos, b in best.items()
     ]
-    print(columns([("", "Twsd", "Tfre", "Tsco", "recall", "without rules", "rule coverage"), *rows]))
+    print(
+        columns([("", "Twsd", "Tfre", "Tsco", "recall", "without rules", "rule coverage"), *rows])
+    )
     print(f"Wrote {args.out}. Apply it with: wsd rules filter {args.rules} --config {args.out}")
 
 
 def _labelled(args: Namespace, inventory: Inventory) -> tuple[list[Instance], dict[str, str]]:
     targets = set(read_targets(args.targets, inventory)) if args.targets else None
-    return load_instances(args.data, args.gold, targets), read_groups(args.groups) if args.groups else {}
+    return load_instances(args.data, args.gold, targets), read_groups(
+        args.groups
+    ) if args.groups else {}

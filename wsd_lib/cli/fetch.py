@@ -21,5 +21,5 @@ def fetch(args: Namespace) -> None:
     if labeller and args.encode:
         labeller.prepare(range(len(inventory.names)))
     if args.demo:
-        print(*sorted(nltk_package("abc").glob("*.txt")), sep="\n")
+        print(nltk_package("abc"))
     log.info("Everything is in %s", cache_folder())

@@ -19,7 +19,9 @@ def mine(args: Namespace) -> None:
     with cluster_of(args).running() as cluster:
         files = cluster.list_files(args.corpus, args.out)
         changes = {"rules": {"examples": 0 if args.no_examples else None}}
-        mining = Mining(cluster, args.out, args.inventory, args.targets, args.labeller, args.config, changes)
+        mining = Mining(
+            cluster, args.out, args.inventory, args.targets, args.labeller, args.config, changes
+        )
         _summarise(mining.add_files(files, reading_of(args)), args.out, args)
 
 
@@ -27,7 +29,9 @@ def refilter(args: Namespace) -> None:
     """Apply other thresholds."""
     thresholds = {name: getattr(args, name) for name in ("twsd", "tfre", "tsco")}
     with cluster_of(args).running() as cluster:
-        _summarise(publishing.refilter(cluster, args.store, args.config, thresholds), args.store, args)
+        _summarise(
+            publishing.refilter(cluster, args.store, args.config, thresholds), args.store, args
+        )
 
 
 def drop(args: Namespace) -> None:
@@ -70,6 +74,12 @@ def _summarise(outcome: publishing.Outcome, store: str, args: Namespace) -> None
     else:
         rows = [("files", len(run.files)), ("  labelled in this run", run.labelled_files)]
         for step in funnel(run):
-            rows += [(step.name, step.count), *((f"  {name}", n) for name, n in step.details.items())]
+            rows += [
+                (step.name, step.count),
+                *((f"  {name}", n) for name, n in step.details.items()),
+            ]
         times = ", ".join(f"{name.replace('_', ' ')} {s:.0f} s" for name, s in run.seconds.items())
-        print(f"{columns(rows)}\ntime: {times}\nPublished run {run.id} as {store.rstrip('/')}/rules.parquet")
+        print(
+            f"{columns(rows)}\ntime: {times}\n"
+            f"Published run {run.id} as {store.rstrip('/')}/rules.parquet"
+        )

@@ -60,8 +60,7 @@ def diff(args: Namespace) -> None:
     if not args.old and new.parent not in store.run_ids():
         raise InputError(f"The store has no run before {new.id}. `wsd runs list` shows its runs.")
     old = store.run(args.old or new.parent)
-    changes = history.diff(store, old.id, new.id)
-    kinds = {kind: [c for c in changes if c.change == kind] for kind in ("flipped", "added", "dropped")}
+    kinds = history.diff(store, old.id, new.id)
     if args.json:
         print_json({"old": old.id, "new": new.id, **kinds})
         return
@@ -69,7 +68,12 @@ def diff(args: Namespace) -> None:
     for kind, own in kinds.items():
         print(f"\n{len(own):,} {kind}")
         rows = [
-            (f"{c.lemma}.{LETTERS[c.pos]}", "(default)" if c.template == DEFAULT else c.collocation, c.count, " \u2192 ".join(filter(None, (c.old, c.new))))
+            (
+                f"{c.lemma}.{LETTERS[c.pos]}",
+                "(default)" if c.template == DEFAULT else c.collocation,
+                c.count,
+                " \u2192 ".join(filter(None, (c.old, c.new))),
+            )
             for c in own[: args.limit]
         ]
         if rows:
@@ -97,7 +101,9 @@ def _of_words(rows: pa.Table, names: Collection[str]) -> pa.Table:
     return rows.filter(wanted)
 
 
-def _show_word(word: Word, rows: list[dict[str, Any]], inventory: Inventory, args: Namespace) -> None:
+def _show_word(
+    word: Word, rows: list[dict[str, Any]], inventory: Inventory, args: Namespace
+) -> None:
     defaults = {row["sense"]: row for row in rows if row["kind"] == DEFAULT}
     seen = next((row["total"] for row in defaults.values()), 0)
     print(plain(f"{word.lemma} ({word.pos}) in {inventory.kind}: {seen:,} sentences"))
@@ -106,7 +112,9 @@ def _show_word(word: Word, rows: list[dict[str, Any]], inventory: Inventory, arg
         print(columns([(f"{shares.get(sense.key, 0):4.0%}", sense.key, sense.gloss)]))
         rules = [row for row in rows if row["sense"] == sense.key and row["kind"] != DEFAULT]
         cells = [
-            (r["collocation"], "pinned", "") if r["origin"] == PINNED else (r["collocation"], f"{r['count']}/{r['total']}", f"{r['weight']:+.1f}")
+            (r["collocation"], "pinned", "")
+            if r["origin"] == PINNED
+            else (r["collocation"], f"{r['count']}/{r['total']}", f"{r['weight']:+.1f}")
             for r in rules[: args.limit]
         ]
         for rule, line in zip(rules, columns(cells, indent=8).splitlines(), strict=False):

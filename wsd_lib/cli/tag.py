@@ -82,7 +82,10 @@ def _source(word: Answer) -> str:
 
 def _explanation(word: Answer) -> str:
     if len(word.rivals) < 2:
-        return "".join(f"\n      {plain(r.collocation)} \u2192 {plain(r.sense)} ({r.count}/{r.total})" for r in word.evidence)
+        return "".join(
+            f"\n      {plain(r.collocation)} \u2192 {plain(r.sense)} ({r.count}/{r.total})"
+            for r in word.evidence
+        )
     shown = [rival for at, rival in enumerate(word.rivals) if at < RIVALS or rival.rules]
     rows = [("sense", "p", "prior", "context", "rules", "")]
     for rival in shown:

@@ -69,7 +69,9 @@ def _all_words(xml: str, path: Path, answers: dict[str, frozenset[str]]) -> list
     try:
         root = ElementTree.fromstring(xml.lstrip())
     except ElementTree.ParseError as error:
-        raise InputError(f"{path} is neither all-words XML nor a lexical sample: {error}.") from None
+        raise InputError(
+            f"{path} is neither all-words XML nor a lexical sample: {error}."
+        ) from None
     instances = []
     for document in root.iter("text"):
         pieces, marked, length = [], [], 0
@@ -84,7 +86,9 @@ def _all_words(xml: str, path: Path, answers: dict[str, frozenset[str]]) -> list
         for token, start, end in marked:
             name, lemma = token.get("id", ""), lemma_of(token.get("lemma", ""))
             pos = _pos(token.get("pos", ""), name, path)
-            instances.append(Instance(name, lemma, pos, text, start, end, answers.get(name, frozenset())))
+            instances.append(
+                Instance(name, lemma, pos, text, start, end, answers.get(name, frozenset()))
+            )
     return instances
 
 
@@ -98,9 +102,15 @@ def _lexical_sample(xml: str, path: Path, answers: dict[str, frozenset[str]]) ->
             parts = re.fullmatch(r"(.*?)<head[^>]*>\s*(\S.*?)\s*</head>(.*)", context, re.S)
             if parts is None:
                 raise InputError(f"The instance {name} of {path} marks no word with <head>.")
-            before, word, after = (html.unescape(re.sub(r"</?head[^>]*>", "", p)) for p in parts.groups())
+            before, word, after = (
+                html.unescape(re.sub(r"</?head[^>]*>", "", p)) for p in parts.groups()
+            )
             start, pos, gold = len(before), _pos(letter, name, path), answers.get(name, frozenset())
-            instances.append(Instance(name, lemma, pos, before + word + after, start, start + len(word), gold, item))
+            instances.append(
+                Instance(
+                    name, lemma, pos, before + word + after, start, start + len(word), gold, item
+                )
+            )
     return instances
 
 

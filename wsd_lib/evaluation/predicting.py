@@ -50,7 +50,9 @@ class Marked:
         return [found.get((self._owners.get(i.id, -1), i.start)) for i in self.instances]
 
 
-def predict(tagger: Disambiguator, instances: Sequence[Instance], raw: bool = False) -> list[Prediction]:
+def predict(
+    tagger: Disambiguator, instances: Sequence[Instance], raw: bool = False
+) -> list[Prediction]:
     """Answer each instance. With `raw` the tagger gets the text alone, and must find the words."""
     if raw:
         return _predict_raw(tagger, instances)

@@ -51,7 +51,9 @@ def score(
     outcomes = list(zip(predictions, judge(instances, predictions, groups), strict=True))
     overall = _summarise(outcomes)
     for pos in PARTS_OF_SPEECH:
-        if own := [o for o, instance in zip(outcomes, instances, strict=True) if instance.pos == pos]:
+        if own := [
+            o for o, instance in zip(outcomes, instances, strict=True) if instance.pos == pos
+        ]:
             overall.by_pos[pos] = _summarise(own)
     return overall
 

@@ -60,7 +60,9 @@ def search(
     odds = Odds(tagger.inventory, run.calibration, settings.prior)
 
     def outcome(decider: Decider, matches: list[Matches]) -> dict[str, Score]:
-        return score(instances, marked.align(decider.conclude(records, matches, scores)), groups).by_pos
+        return score(
+            instances, marked.align(decider.conclude(records, matches, scores)), groups
+        ).by_pos
 
     alone = outcome(with_fields(tagger.decider, table=None), [()] * len(marked.known))
     trials: dict[str, list[Trial]] = {pos: [] for pos in alone}
@@ -74,11 +76,17 @@ def search(
             matches = [own for r in records for s in r.sentences for own in decider.match(s)]
             for tfre, tsco in product(FREQUENCIES, SHARES):
                 kept = [
-                    tuple(r for r in own if r.score >= tsco and not is_rare(r.count, r.total, tfre, settings.rules))
+                    tuple(
+                        r
+                        for r in own
+                        if r.score >= tsco and not is_rare(r.count, r.total, tfre, settings.rules)
+                    )
                     for own in matches
                 ]
                 for pos, own in outcome(decider, kept).items():
-                    trials[pos].append(Trial(twsd, tfre, tsco, own.recall, own.rule_coverage, alone[pos].recall))
+                    trials[pos].append(
+                        Trial(twsd, tfre, tsco, own.recall, own.rule_coverage, alone[pos].recall)
+                    )
                 progress.update()
     return {
         pos: max(own, key=lambda t: (min(t.coverage, min_coverage), t.recall, t.coverage))
@@ -88,7 +96,10 @@ def search(
 
 def to_toml(settings: Settings, best: Mapping[str, Trial]) -> str:
     """Return all the settings, with the tuned thresholds in place."""
-    tuned = {name: {pos: getattr(t, name) for pos, t in best.items()} for name in ("twsd", "tfre", "tsco")}
+    tuned = {
+        name: {pos: getattr(t, name) for pos, t in best.items()}
+        for name in ("twsd", "tfre", "tsco")
+    }
     sections = msgspec.to_builtins(settings.updated({"rules": tuned}))
 
     def value(item: object) -> str:

@@ -56,7 +56,9 @@ class Sense(msgspec.Struct, frozen=True):
 
 _TEXTS, _LINKS = pa.list_(pa.string()), pa.list_(pa.int32())
 _CONCEPTS = [_TEXTS, pa.string(), _TEXTS, pa.int8(), _LINKS, _LINKS, _LINKS, _LINKS]
-_SENSES = [pa.string()] * 2 + [pa.int32(), pa.float64(), pa.int16()] + [pa.string()] * 3 + [pa.int8()]
+_SENSES = (
+    [pa.string()] * 2 + [pa.int32(), pa.float64(), pa.int16()] + [pa.string()] * 3 + [pa.int8()]
+)
 
 
 def write_inventory(
@@ -99,7 +101,9 @@ def _write_terms(folder: Path, lemmas: Sequence[str]) -> None:
             numbers.append(number)
     terms = {"key": pa.array(keys, pa.string()), "word": pa.array(numbers, pa.int32())}
     write_table(folder / "terms.arrow", pa.table(terms))
-    write_table(folder / "prefixes.arrow", pa.table({"prefix": pa.array(sorted(prefixes), pa.string())}))
+    write_table(
+        folder / "prefixes.arrow", pa.table({"prefix": pa.array(sorted(prefixes), pa.string())})
+    )
 
 
 def _table(

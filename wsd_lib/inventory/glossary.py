@@ -25,7 +25,7 @@ MAX_SENSES = 1000
 
 
 def load_glossary(path: Path) -> Inventory:
-    """Load a glossary with the columns lemma, pos, sense, gloss and maybe examples, count, group."""
+    """Load a glossary with the `COLUMNS`, and maybe examples, count, group."""
     name = f"inventories/{digest('glossary', read_text(path, 'glossary'))}-{LAYOUT}"
     return Inventory(cached(name, lambda folder: _compile(folder, path)))
 

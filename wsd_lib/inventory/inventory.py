@@ -82,10 +82,10 @@ class Inventory(Portable):
             raise InputError(f"{pos!r} is no part of speech. Use {', '.join(PARTS_OF_SPEECH)}.")
         if wanted := [word for word in found if pos is None or word.pos == part_of_speech(pos)]:
             return wanted
-        if found:
+        if listed := " and ".join(dict.fromkeys(word.pos for word in found)):
             raise InputError(
                 f"The inventory ({self.kind}) does not list {term!r} as "
-                f"{part_of_speech(pos or '')}, only as {' and '.join(dict.fromkeys(w.pos for w in found))}."
+                f"{part_of_speech(pos or '')}, only as {listed}."
             )
         raise InputError(f"The inventory ({self.kind}) does not list the word {term!r}.")
 
@@ -141,7 +141,9 @@ class Inventory(Portable):
     def terms(self) -> dict[str, tuple[int, ...]]:
         """Multiword and hyphenated words' numbers, by their spelling with no gaps or hyphens."""
         terms: dict[str, tuple[int, ...]] = {}
-        for key, number in zip(*read_table(self.folder / "terms.arrow").to_pydict().values(), strict=True):
+        for key, number in zip(
+            *read_table(self.folder / "terms.arrow").to_pydict().values(), strict=True
+        ):
             terms[key] = (*terms[key], number) if key in terms else (number,)
         return terms
 

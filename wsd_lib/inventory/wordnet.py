@@ -19,7 +19,11 @@ KIND = f"WordNet {VERSION}"
 # The digit after % in a sense key. Satellites (5) are adjectives.
 _POS = {"1": "noun", "2": "verb", "3": "adjective", "4": "adverb", "5": "adjective"}
 _SYNSET_LINKS = (
-    *(f"{part}_{way}" for part in ("member", "part", "substance") for way in ("holonyms", "meronyms")),
+    *(
+        f"{part}_{way}"
+        for part in ("member", "part", "substance")
+        for way in ("holonyms", "meronyms")
+    ),
     *("attributes", "entailments", "causes", "also_sees", "verb_groups", "similar_tos"),
     *("topic_domains", "in_topic_domains", "usage_domains"),
 )

@@ -70,7 +70,9 @@ def word_vectors(
     layers = _unit(_unit(tokens) - weights["token_centre"])
     flat, into = noise(layers.reshape(len(layers), -1)), weights["word_in"]
     hidden = flat @ into[: flat.shape[1]] + noise(texts) @ into[flat.shape[1] :]
-    return _unit(layers[:, 0] + noise((hidden + weights["word_bias"]).clip(0)) @ weights["word_out"])
+    return _unit(
+        layers[:, 0] + noise((hidden + weights["word_bias"]).clip(0)) @ weights["word_out"]
+    )
 
 
 def sense_vectors(

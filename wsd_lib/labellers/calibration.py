@@ -18,10 +18,10 @@ class Calibration(msgspec.Struct, frozen=True):
 
     scale: float  # of the labeller's score, beside the dictionary's prior
     scale_alone: float  # the same, with no such prior
-    count: float  # of log(count + 1)
-    rank: float  # of -log(rank)
+    prior: list[float]  # of each of `prior_features`
     rules: float  # of the summed weights of the matching rules
-    cues: list[list[float]] = []  # the contextual labeller's, for plain and adapted senses
+    # The contextual labeller's: for verbs or not, for plain and adapted senses, for each cue.
+    cues: list[list[list[float]]] = []
 
 
 @cache
@@ -47,7 +47,24 @@ class Odds(Portable):
 
     @cached_property
     def _logits(self) -> Floats:
-        counts, ranks = self.inventory.column("count"), self.inventory.column("rank")
-        weights = self.calibration
-        logits: Floats = weights.count * np.log1p(counts) - weights.rank * np.log(ranks, dtype=float)
-        return logits * self.has_prior
+        weights = np.array(self.calibration.prior) * self.has_prior
+        logits: Floats = np.vecdot(prior_features(self.inventory), weights)
+        return logits
+
+
+def prior_features(inventory: Inventory) -> Floats:
+    """Return what suggests, in a dictionary, that a sense is common. Rows are senses.
+
+    That is its count, its rank, the counts of the concepts below and beside it, and how many
+    synonyms it has.
+    """
+    counts, concepts = inventory.column("count"), inventory.column("concept")
+    table = inventory.concept_table
+    totals, linked = np.bincount(concepts, counts, len(table)), np.zeros(len(table))
+    for name in ("hyponyms", "related"):
+        links = table[name].chunk(0)
+        sums = np.concatenate([[0], np.cumsum(totals[np.from_dlpack(links.values)])])
+        linked += np.diff(sums[np.from_dlpack(links.offsets)])
+    synonyms = np.diff(np.from_dlpack(table["synonyms"].chunk(0).offsets)).clip(1)
+    ranks = inventory.column("rank").astype(float)
+    return np.log(np.stack([counts + 1, 1 / ranks, linked[concepts] + 1, synonyms[concepts]], 1))

@@ -45,8 +45,10 @@ class Contextual(Labeller):
         """Encode all the sentences on all cores first."""
         pieces = []
         for record, encoded in zip(records, self.encode(records), strict=True):
-            queries = np.einsum("sc,ncw->nsw", self.cue_weights, self.cues(record, encoded))
-            for found, query in zip(_ambiguous(record), queries, strict=True):
+            occurrences = _ambiguous(record)
+            # The topic says much of a noun's sense, and little of a verb's.
+            weights = self.cue_weights[[int(found.word.pos == "verb") for found in occurrences]]
+            for found, query in zip(occurrences, weights @ self.cues(record, encoded), strict=True):
                 first, size = found.word.first, found.word.size
                 # Not a matrix product: that may round equal rows differently, and break a tie.
                 pieces.append(np.vecdot(vectors[first : first + size], query.reshape(-1)))

@@ -23,7 +23,12 @@ WORD = re.compile(r"[^\W\d_]+(?:['\u2019]t)?")
 def is_content(text: str) -> bool:
     """Return whether a match of `WORD` is a content word."""
     form = fold(text)
-    return len(form) > 1 and form not in FUNCTION_TAGS and not form.endswith("'t") and form not in ("ll", "re", "ve")
+    return (
+        len(form) > 1
+        and form not in FUNCTION_TAGS
+        and not form.endswith("'t")
+        and form not in ("ll", "re", "ve")
+    )
 
 
 class WordVectors(Portable):
@@ -55,7 +60,9 @@ class WordVectors(Portable):
 
     @cached_property
     def _form_row(self) -> Callable[[str], int]:
-        return lru_cache(CACHE_SIZE)(lambda text: self.row(text, fold(text)) if is_content(text) else -1)
+        return lru_cache(CACHE_SIZE)(
+            lambda text: self.row(text, fold(text)) if is_content(text) else -1
+        )
 
     @cached_property
     def _lemma_row(self) -> Callable[[str], int]:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -10,16 +11,22 @@ from wsd_lib.arrays import Floats, Ints, unit
 from wsd_lib.errors import InputError
 from wsd_lib.files import digest
 from wsd_lib.inventory import Inventory
+from wsd_lib.inventory.names import fold
 from wsd_lib.labellers.base import Labeller
-from wsd_lib.labellers.embeddings import WordVectors
+from wsd_lib.labellers.embeddings import WORD, WordVectors
+from wsd_lib.labellers.lazy_matrix import LazyMatrix
 from wsd_lib.resources.cache import cache_folder
+from wsd_lib.runtime import in_threads, open_session
 from wsd_lib.settings import LabellerSettings
 from wsd_lib.text.lexicon import Lexicon
 from wsd_lib.text.records import Record
 
+NETWORK = "glosses.onnx"
+INPUT_LENGTH = 6.0
+
 
 def trained_folder(name: str, vectors: WordVectors) -> Path:
-    """Return where `wsd train` keeps a network and its sense vectors."""
+    """Return where `wsd train` keeps a network."""
     return cache_folder() / "trained" / f"{name}-{vectors.identity}"
 
 
@@ -27,21 +34,30 @@ class GlossModel(Labeller):
     """Compares a sense with the mean of the most telling words of three sentences."""
 
     def __init__(self, inventory: Inventory, lexicon: Lexicon, settings: LabellerSettings) -> None:
-        self.inventory, self.relevant, self.calibration = inventory, settings.relevant, settings.name
+        self.inventory, self.relevant, self.calibration = (
+            inventory,
+            settings.relevant,
+            settings.name,
+        )
         self.embeddings = WordVectors(settings.vectors, lexicon)
-        self.path = trained_folder(settings.name, self.embeddings) / f"{inventory.identity}.npy"
-        if not self.path.is_file():
-            options = " --inventory FILE" * (not inventory.kind.startswith("WordNet"))
-            options += " --config FILE" * (settings.vectors != LabellerSettings().vectors)
+        self.network = trained_folder(settings.name, self.embeddings) / NETWORK
+        if not self.network.is_file():
+            config = " --config FILE" * (settings.vectors != LabellerSettings().vectors)
             raise InputError(
-                f"The labeller {settings.name} is not trained for this inventory and these word "
-                f"vectors. Run: wsd train {settings.name}{options}"
+                f"The labeller {settings.name} is not yet trained with these word vectors. "
+                f"Run: wsd train {settings.name}{config}"
             )
-        self.identity = digest(self.path, self.embeddings.identity, self.relevant)
+        model = digest(self.network, self.embeddings.identity)
+        self.identity = digest(model, self.relevant)
+        self._senses = LazyMatrix(
+            f"trained-{inventory.identity}-{model}",
+            inventory.ambiguous_senses,
+            self.embeddings.width,
+        )
 
     def sense_vectors(self, senses: Ints) -> Floats:
-        """All rows were written by training."""
-        return self._senses
+        """Training writes WordNet's rows. Another inventory's are made on first use."""
+        return self._senses.ensure(senses, self._encode_glosses, "Encoding glosses")
 
     def score_records(self, records: Sequence[Record], vectors: Floats) -> list[Floats]:
         """Score each occurrence in its sentence and the two beside it."""
@@ -50,19 +66,52 @@ class GlossModel(Labeller):
             starts, words = self.embeddings.embed(record.text, (), lemmas=True)
             units, sentences = unit(words), record.sentences
             for at, sentence in enumerate(sentences):
-                span = sentences[max(at - 1, 0)].start, sentences[min(at + 1, len(sentences) - 1)].end
+                span = (
+                    sentences[max(at - 1, 0)].start,
+                    sentences[min(at + 1, len(sentences) - 1)].end,
+                )
                 for found in sentence.occurrences:
                     if found.word.size > 1:
-                        low, left, right, high = np.searchsorted(starts, [span[0], found.start, found.end, span[1]])
+                        low, left, right, high = np.searchsorted(
+                            starts, [span[0], found.start, found.end, span[1]]
+                        )
                         context = np.r_[low:left, right:high]
                         senses = vectors[found.word.first : found.word.first + found.word.size]
                         chosen = context[telling_words(senses, units[context], self.relevant)]
                         pieces.append(np.vecdot(senses, unit(words[chosen].sum(axis=0))))
         return pieces
 
+    def _encode_glosses(self, senses: Ints) -> Floats:
+        def encode(rows: list[int]) -> Floats:
+            if not rows:
+                return np.zeros((1, self.embeddings.width), np.float32)
+            vector: Floats = session.run(
+                None, {"words": gloss_inputs(self.embeddings, rows)[:, None]}
+            )[0]
+            return vector
+
+        session, glosses = (
+            self._session,
+            self.inventory.sense_table["gloss"].take(senses).to_pylist(),
+        )
+        return unit(
+            np.concatenate(in_threads(encode, [gloss_rows(self.embeddings, g) for g in glosses]))
+        )
+
     @cached_property
-    def _senses(self) -> Floats:
-        return np.asarray(np.load(self.path, mmap_mode="r"))
+    def _session(self) -> Any:
+        return open_session(self.network)
+
+
+def gloss_rows(vectors: WordVectors, gloss: str) -> list[int]:
+    """Return the rows of a gloss's words. The network reads function words too."""
+    return [row for word in WORD.findall(gloss) if (row := vectors.row(word, fold(word))) >= 0]
+
+
+def gloss_inputs(vectors: WordVectors, rows: list[int]) -> Floats:
+    """Return these rows at the length that the network is trained on, whatever their source."""
+    scaled: Floats = unit(vectors.matrix[rows].astype(np.float32)) * np.float32(INPUT_LENGTH)
+    return scaled
 
 
 def telling_words(senses: Floats, words: Floats, count: int) -> Ints:

@@ -26,7 +26,9 @@ class Overlap(Labeller):
         glosses = digest(self.embeddings.identity, sorted(set(settings.expand)))
         self.identity = digest(settings.name, glosses, settings.window, settings.relevant)
         self._senses = LazyMatrix(
-            f"averages-{inventory.identity}-{glosses}", inventory.ambiguous_senses, self.embeddings.width
+            f"averages-{inventory.identity}-{glosses}",
+            inventory.ambiguous_senses,
+            self.embeddings.width,
         )
 
     @abstractmethod
@@ -48,7 +50,11 @@ class Overlap(Labeller):
                     spans = np.searchsorted(starts, [(found.start, found.end) for found in asked])
                     low, high = max(spans.min() - window, 0), min(spans.max() + window, len(words))
                     at, left, right = np.arange(low, high), spans[:, :1], spans[:, 1:]
-                    near = (at >= left - window) & (at < right + window) & ((at < left) | (at >= right))
+                    near = (
+                        (at >= left - window)
+                        & (at < right + window)
+                        & ((at < left) | (at >= right))
+                    )
                     rows = [vectors[f.word.first : f.word.first + f.word.size] for f in asked]
                     in_window = np.repeat(near, [found.word.size for found in asked], axis=0)
                     pieces.append(self.cosines(np.concatenate(rows), words[low:high], in_window))
@@ -73,11 +79,15 @@ class Overlap(Labeller):
         expand, glosses = self.settings.expand, []
         for concept in self.inventory.concepts(self.inventory.column("concept")[senses]):
             texts = [concept.definition, *(concept.examples if "examples" in expand else ())]
-            linked = concept.hypernyms * ("hypernyms" in expand) + concept.hyponyms * ("hyponyms" in expand)
+            linked = concept.hypernyms * ("hypernyms" in expand) + concept.hyponyms * (
+                "hyponyms" in expand
+            )
             if "synonyms" in expand:
                 texts.append(", ".join(concept.synonyms))
                 linked += concept.equivalents
-            glosses.append(texts + [c.definition for c in self.inventory.concepts(linked)] if linked else texts)
+            glosses.append(
+                texts + [c.definition for c in self.inventory.concepts(linked)] if linked else texts
+            )
         return glosses
 
 

@@ -42,7 +42,9 @@ class SenseParts(Portable):
         return np.stack([*map(np.array, means), *np.split(examples, 2, axis=1)], axis=1)
 
     def _encode_glosses(self, numbers: Ints) -> Floats:
-        texts = [f"{', '.join(c.synonyms)} - {c.definition}" for c in self.inventory.concepts(numbers)]
+        texts = [
+            f"{', '.join(c.synonyms)} - {c.definition}" for c in self.inventory.concepts(numbers)
+        ]
         return unit(np.array(in_threads(lambda text: self.encoder.encode(text)[0], texts)))
 
     def _encode_examples(self, numbers: Ints) -> Floats:
@@ -74,7 +76,7 @@ def find_word(example: str, concept: Concept) -> tuple[str, Span]:
 
 def _likeness(lemma: str, form: str) -> float:
     """Return a positive score if `form` looks like a regular inflection of `lemma`."""
-    shared = len(commonprefix([lemma, form]))
+    shared = len(commonprefix([lemma, form]))  # noqa: RUF071 (these are words, not paths)
     fits = form == lemma or (shared >= max(len(lemma) - 1, 2) and len(form) - shared <= 4)
     return shared / max(len(lemma), len(form)) if fits else 0.0
 

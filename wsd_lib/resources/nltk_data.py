@@ -2,6 +2,7 @@
 
 import shutil
 import tarfile
+from collections.abc import Collection
 from pathlib import Path
 
 from wsd_lib.progress import bar
@@ -34,12 +35,13 @@ def _fetch(folder: Path) -> None:
             if not (folder / place).is_dir():
                 shutil.unpack_archive(folder / f"{place}.zip", (folder / place).parent)
     except (OSError, ValueError):
-        _fetch_from_conda(folder)
+        fetch_from_conda(folder, PACKAGES.values())
     for path in folder.rglob("*"):  # NLTK refuses data that the group may write
         path.chmod(0o755 if path.is_dir() else 0o644)
 
 
-def _fetch_from_conda(folder: Path) -> None:
+def fetch_from_conda(folder: Path, places: Collection[str]) -> None:
+    """Unpack the files that lie directly in these folders of NLTK's data."""
     from wsd_lib.resources import conda
 
     # The package holds data only, and is published for this one platform.
@@ -52,6 +54,6 @@ def _fetch_from_conda(folder: Path) -> None:
         for member in members:
             progress.update(packed.tell() - progress.n)
             place = Path(member.name.removeprefix("lib/nltk_data/"))
-            if str(place.parent) in PACKAGES.values() and (data := members.extractfile(member)):
+            if str(place.parent) in places and (data := members.extractfile(member)):
                 (folder / place.parent).mkdir(parents=True, exist_ok=True)
                 (folder / place).write_bytes(data.read())

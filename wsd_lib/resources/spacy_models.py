@@ -19,7 +19,9 @@ def spacy_model(name: str) -> Iterator[Path]:
     if Path(name).is_dir():
         yield _pipeline_in(Path(name))
     elif not name.startswith("en_core_web_"):
-        raise InputError(f"{name} is no folder. Name a spaCy pipeline's folder, or drop the setting.")
+        raise InputError(
+            f"{name} is no folder. Name a spaCy pipeline's folder, or drop the setting."
+        )
     elif (installed := find_spec(name)) and installed.origin:
         yield _pipeline_in(Path(installed.origin).parent)
     else:

@@ -39,7 +39,10 @@ def _convert(name: str, folder: Path) -> None:
     np.save(folder / ROWS, np.fromiter(rows, np.int32))
     # Half precision, after a scaling that changes no cosine and keeps all numbers in range.
     largest = max(float(vectors.max()), -float(vectors.min()), 1e-30)
-    np.save(folder / VECTORS, (vectors * np.float32(2.0 ** np.floor(10 - np.log2(largest)))).astype(np.float16))
+    np.save(
+        folder / VECTORS,
+        (vectors * np.float32(2.0 ** np.floor(10 - np.log2(largest)))).astype(np.float16),
+    )
     (folder / IDENTITY).write_text(digest(folder))
 
 
@@ -83,7 +86,7 @@ def _from_gensim(name: str) -> Any:
         return downloader.load(name)
     except (OSError, ValueError) as error:
         raise WsdError(
-            f"gensim could not download {name}: {error}. Fetch the file yourself, and give its path."
+            f"gensim could not download {name}: {error}. Fetch the file, and give its path."
         ) from None
 
 
@@ -115,7 +118,9 @@ def _tidy_lines(lines: Iterable[bytes]) -> Iterator[bytes]:
     width = int(first[1]) if has_header else _trailing_numbers(first[1:])
     for fields in rows if has_header else chain([first], rows):
         if not width or len(fields) < width:
-            raise ValueError(f"a line has {len(fields)} fields, not a word and {width or 'its'} numbers")
+            raise ValueError(
+                f"a line has {len(fields)} fields, not a word and {width or 'its'} numbers"
+            )
         yield b" ".join([b"_".join(fields[:-width]) or b"_", *fields[-width:]]) + b"\n"
 
 

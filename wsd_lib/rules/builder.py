@@ -63,7 +63,11 @@ class RuleBuilder:
     def _count(
         self, rows: pa.Table, profile: Profile, complete: bool
     ) -> tuple[pa.Table, Counter[str]]:
-        settings, inventory, words = self.settings.rules, self.odds.inventory, rows["word"].to_numpy()
+        settings, inventory, words = (
+            self.settings.rules,
+            self.odds.inventory,
+            rows["word"].to_numpy(),
+        )
         senses, bounds = inventory.candidates(words)
         scores = counting.flat(rows["scores"]).astype(np.float64)
         probabilities, best = label(scores, profile.prior[senses], bounds, self.odds)
@@ -85,7 +89,9 @@ class RuleBuilder:
             }
         )
         for template, rare in left_out.items():
-            tallies.update({f"candidates.{kind_of(template)}": rare, "dropped_candidates.rare": rare})
+            tallies.update(
+                {f"candidates.{kind_of(template)}": rare, "dropped_candidates.rare": rare}
+            )
         return counts, tallies
 
     def _select(self, counts: pa.Table, profile: Profile, tallies: Counter[str]) -> pa.Table:

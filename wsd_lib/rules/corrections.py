@@ -46,7 +46,9 @@ class Corrections:
                 part = part.filter(pc.invert(pc.or_(*hits)))
             yield part
         if self.pinned:
-            yield conform(pa.Table.from_pylist([row for _, row in sorted(self.pinned.items())]), schema)
+            yield conform(
+                pa.Table.from_pylist([row for _, row in sorted(self.pinned.items())]), schema
+            )
 
 
 def read_corrections(path: Path, inventory: Inventory) -> Corrections:

@@ -62,10 +62,14 @@ def count(
     text_of, owner, is_default = text_of[wanted], owner[wanted], is_default[wanted]
     votes = labelled.reliable[owner] | is_default
 
-    keys, key_of = np.unique(words[owner].astype(np.int64) * len(texts) + text_of, return_inverse=True)
+    keys, key_of = np.unique(
+        words[owner].astype(np.int64) * len(texts) + text_of, return_inverse=True
+    )
     kept = is_default | (np.bincount(key_of, votes)[key_of] >= least[owner])
     width = int(labelled.labels.max()) + 1
-    rare = np.unique((key_of * width + labelled.labels[owner])[votes & ~kept], sorted=False) // width
+    rare = (
+        np.unique((key_of * width + labelled.labels[owner])[votes & ~kept], sorted=False) // width
+    )
     left_out = np.bincount(template_of[keys[rare] % len(texts)], minlength=len(templates))
 
     is_kept = np.bincount(key_of[kept], minlength=len(keys)) > 0
@@ -103,11 +107,20 @@ def merge(counts: pa.Table, inventory: Inventory, examples: int) -> pa.Table:
     for total, name in zip(sums, ("counts", "masses"), strict=True):
         np.add.at(total, cells, flat(counts[name]))
     owners = pc.list_parent_indices(counts["example_senses"]).to_numpy()
-    quoted, sentences = bounds[key_of[owners]] + flat(counts["example_senses"]), flat(counts["example_sentences"])
+    quoted, sentences = (
+        bounds[key_of[owners]] + flat(counts["example_senses"]),
+        flat(counts["example_sentences"]),
+    )
     order = np.lexsort([sentences, quoted])
     chosen = order[_rank(quoted[order]) < examples]
-    quotes = quoted[chosen], sentences[chosen], counts["example_texts"].chunk(0).flatten().take(chosen)
-    return _table(keys // len(texts), texts.take(keys % len(texts)), bounds, sums[0], sums[1], quotes)
+    quotes = (
+        quoted[chosen],
+        sentences[chosen],
+        counts["example_texts"].chunk(0).flatten().take(chosen),
+    )
+    return _table(
+        keys // len(texts), texts.take(keys % len(texts)), bounds, sums[0], sums[1], quotes
+    )
 
 
 def flat(lists: pa.ChunkedArray) -> np.ndarray[tuple[int], np.dtype[np.int64]]:

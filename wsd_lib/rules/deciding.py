@@ -46,7 +46,9 @@ class Decider:
         verdicts = [self._verdict(matched) if matched else None for matched in matches]
         if not matches:
             return [[] for _ in records]
-        parts, bounds = self.evidence(records, matches, self._score(records, verdicts) if scores is None else scores)
+        parts, bounds = self.evidence(
+            records, matches, self._score(records, verdicts) if scores is None else scores
+        )
         total = parts.sum(axis=0)
         probabilities, best = softmax(total, bounds), argmax(total, bounds)
         total[best] = -np.inf
@@ -64,7 +66,9 @@ class Decider:
         answers: list[list[Answer]] = []
         for record in records:
             answers.append(own := [])
-            for found, (at, choice, confidence, part) in zip(record.occurrences, outcomes, strict=False):
+            for found, (at, choice, confidence, part) in zip(
+                record.occurrences, outcomes, strict=False
+            ):
                 word, source = found.word, SOURCES[part]
                 if rule := verdicts[at]:
                     choice, pinned = rule.position - 1, rule.origin == PINNED
@@ -90,7 +94,9 @@ class Decider:
                         sense.gloss,
                         confidence,
                         source,
-                        tuple(sorted(matches[at], key=precedence if rule else _heaviest)) if matches[at] else (),
+                        tuple(sorted(matches[at], key=precedence if rule else _heaviest))
+                        if matches[at]
+                        else (),
                         sense.synset,
                         sense.offset,
                         sense.group,
@@ -112,7 +118,9 @@ class Decider:
         for at, keys in zip(asked, found, strict=True):
             matches[at] = tuple(chain.from_iterable(filter(None, map(rules[at].get, keys))))
         if pinned:
-            return [tuple(r for r in m if r.template in enabled or r.origin == PINNED) for m in matches]
+            return [
+                tuple(r for r in m if r.template in enabled or r.origin == PINNED) for m in matches
+            ]
         return matches
 
     def evidence(
@@ -123,7 +131,9 @@ class Decider:
         senses, bounds = self.odds.inventory.candidates(words)
         parts, prior = np.zeros((len(SOURCES), len(senses))), self.odds.prior(senses, bounds)
         if self.table is not None and self.settings.prior:
-            prior = mix_priors(prior, self.table.shares[senses], self.table.sentences[senses], bounds)
+            prior = mix_priors(
+                prior, self.table.shares[senses], self.table.sentences[senses], bounds
+            )
         parts[0] = np.log(prior)
         parts[1] = scores
         parts[1] *= self.odds.scale
@@ -167,7 +177,11 @@ class Decider:
                 round(float(probabilities[at]), 4),
                 centred[0][at],
                 centred[1][at],
-                [(r.collocation, round(scale * r.weight, 3)) for r in matches if r.position == at + 1],
+                [
+                    (r.collocation, round(scale * r.weight, 3))
+                    for r in matches
+                    if r.position == at + 1
+                ],
             )
             for at, sense in enumerate(self.odds.inventory.senses(found.word))
         ]

@@ -61,7 +61,9 @@ def select(
         & ((weight < MIN_WEIGHT) | (score <= profile.wins[senses])),
     }
     keep = (count > 0) & ~is_default
-    tallies = Counter({f"candidates.{k}": int(keep[(kinds == k)[row]].sum()) for k in ("word", "dependency")})
+    tallies = Counter(
+        {f"candidates.{k}": int(keep[(kinds == k)[row]].sum()) for k in ("word", "dependency")}
+    )
     for reason, dropped in filters.items():
         tallies[f"dropped_candidates.{reason}"] = int((keep & dropped).sum())
         keep &= ~dropped
@@ -106,7 +108,9 @@ def _is_function_pattern(templates: list[str], texts: list[str], settings: RuleS
         return (*words[:at], "w", *words[at + 1 :]) in patterns
 
     pairs = zip(templates, texts, strict=True)
-    return np.array([template in REACH and matches(template, text) for template, text in pairs], bool)
+    return np.array(
+        [template in REACH and matches(template, text) for template, text in pairs], bool
+    )
 
 
 def _examples(counts: pa.Table, bounds: Ints, keep: Bools) -> pa.Array:

@@ -48,7 +48,9 @@ class RuleTable(Portable):
         places = order[bounds[number] : bounds[number + 1]]
         start, end = int(places[0]), int(places[-1]) + 1
         columns = [
-            (c.slice(start, end - start) if end - start == len(places) else c.take(places)).to_pylist()
+            (
+                c.slice(start, end - start) if end - start == len(places) else c.take(places)
+            ).to_pylist()
             for c in self._columns
         ]
         positions = {s.key: at for at, s in enumerate(self.inventory.senses(word), start=1)}
@@ -58,7 +60,7 @@ class RuleTable(Portable):
             if sense not in positions:
                 raise InputError(
                     f"The rules give {word.name} the sense {sense!r}, which the inventory "
-                    f"({self.inventory.kind}) lacks. Name the one they were mined with: --inventory."
+                    f"({self.inventory.kind}) lacks. Name their own with --inventory."
                 )
             rule = Rule(template, collocation, sense, *rest, positions[sense])  # type: ignore[call-arg]
             if template == DEFAULT:
@@ -66,7 +68,9 @@ class RuleTable(Portable):
                 self.sentences[word.first : word.first + word.size] = rule.total
             else:
                 key = f"{template}:{collocation}"
-                rules[key] = tuple(sorted((*rules[key], rule), key=precedence)) if key in rules else (rule,)
+                rules[key] = (
+                    tuple(sorted((*rules[key], rule), key=precedence)) if key in rules else (rule,)
+                )
         return rules
 
     @cached_property

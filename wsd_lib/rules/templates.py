@@ -20,7 +20,9 @@ Arc = tuple[int, str, int]
 
 def kind_of(template: str) -> str:
     """Return `word`, `dependency` or `default`."""
-    return "word" if template in WORD_TEMPLATES else DEFAULT if template == DEFAULT else "dependency"
+    return (
+        "word" if template in WORD_TEMPLATES else DEFAULT if template == DEFAULT else "dependency"
+    )
 
 
 def collocations(

@@ -1,4 +1,4 @@
-"""Moving occurrences between the executors and a store.
+"""Moving rows between the executors and a store.
 
 Executors read and write a store on a shared file system themselves. One on the driver's own disk
 is out of their reach, so there the driver writes each wave, and ships the files to be read.
@@ -10,26 +10,42 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
-from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as sql
 from pyspark.sql.pandas.types import from_arrow_schema
+from pyspark.sql.types import StringType
 
+from wsd_lib.errors import InputError
 from wsd_lib.places import LocalPlace, Place
 from wsd_lib.rules.schemas import OCCURRENCES
 from wsd_lib.spark.hadoop import HadoopPlace
 from wsd_lib.spark.shipping import ship
+from wsd_lib.text.corpus import find_column
 
 ROW_GROUP = 20_000
 
 
-def write_wave(rows: DataFrame, folder: Place) -> None:
-    """Compute a wave's rows and store them."""
+def task_count(spark: SparkSession) -> int:
+    """Return how many tasks to cut work into: one for each core that there is now."""
+    return spark.sparkContext.defaultParallelism
+
+
+def text_column(frame: DataFrame, name: str) -> Column:
+    """Return a column of text, with bytes that are no UTF-8 replaced, since Arrow refuses them."""
+    found = find_column(frame.columns, name, "The DataFrame")
+    if not isinstance(kind := frame.schema[found].dataType, StringType):
+        raise InputError(f"The column {found!r} holds {kind.simpleString()}. Name one of strings.")
+    return sql.make_valid_utf8(frame[f"`{found.replace('`', '``')}`"])
+
+
+def write_part(rows: DataFrame, folder: Place, name: str = "part") -> None:
+    """Compute rows, and add them to a folder of Parquet files."""
     if isinstance(folder, HadoopPlace):
-        rows.write.parquet(str(folder))
+        writer = rows.write.option("mapreduce.fileoutputcommitter.marksuccessfuljobs", "false")
+        writer.parquet(str(folder), mode="append")
         return
-    with (folder / "part.parquet").writing() as draft:
-        dictionaries = ["source", "event"]
-        pq.write_table(rows.toArrow(), draft, ROW_GROUP, compression="zstd", use_dictionary=dictionaries)
+    with (folder / f"{name}.parquet").writing() as draft:
+        pq.write_table(rows.toArrow(), draft, ROW_GROUP, compression="zstd", use_dictionary=False)
 
 
 def read_waves(
@@ -45,8 +61,10 @@ def read_waves(
             frame = frame.union(rows.where(~sql.col("source").isin(*unwanted)))
         return frame.select(*columns)
     assert isinstance(folder, LocalPlace)
-    files = ship(spark, [(folder.path / wave / "part.parquet", list(waves[wave])) for wave in waves])
-    tasks = 2 * spark.sparkContext.defaultParallelism
+    files = ship(
+        spark, [(folder.path / wave / "part.parquet", list(waves[wave])) for wave in waves]
+    )
+    tasks = task_count(spark)
 
     def read(batches: Any) -> Iterator[pa.RecordBatch]:
         for task in (task for batch in batches for task in batch["id"].to_pylist()):

@@ -70,14 +70,19 @@ class HadoopPlace(Place):
                 if state.isDirectory():
                     yield from self._at(state.getPath()).files()
                 else:
-                    yield self._at(state.getPath()), f"{state.getLen()}-{state.getModificationTime()}"
+                    yield (
+                        self._at(state.getPath()),
+                        f"{state.getLen()}-{state.getModificationTime()}",
+                    )
 
     @contextmanager
     def fetched(self) -> Iterator[Path]:
         with TemporaryDirectory() as scratch:
             copy = Path(scratch, self.name)
             with _as_os_error():
-                self._copy(self.system.open(self.path), self.jvm.java.io.FileOutputStream(str(copy)))
+                self._copy(
+                    self.system.open(self.path), self.jvm.java.io.FileOutputStream(str(copy))
+                )
             yield copy
 
     @contextmanager
@@ -95,7 +100,10 @@ class HadoopPlace(Place):
         return leased(self)
 
     def _put(self, local: Path) -> None:
-        hadoop, content = self.jvm.org.apache.hadoop.fs, self.jvm.java.io.FileInputStream(str(local))
+        hadoop, content = (
+            self.jvm.org.apache.hadoop.fs,
+            self.jvm.java.io.FileInputStream(str(local)),
+        )
         # An object store cannot rename, but shows an upload only once it is whole.
         if self.system.getScheme() in ("s3", "s3a", "gs", "oss"):
             self._copy(content, self.system.create(self.path, True))
@@ -108,7 +116,9 @@ class HadoopPlace(Place):
                     hadoop.Options.Rename.OVERWRITE.getClass(), 1
                 )
                 options[0] = hadoop.Options.Rename.OVERWRITE
-                context = hadoop.FileContext.getFileContext(self.system.getUri(), self.system.getConf())
+                context = hadoop.FileContext.getFileContext(
+                    self.system.getUri(), self.system.getConf()
+                )
                 context.rename(draft, self.path, options)
         finally:
             self.system.delete(draft, False)

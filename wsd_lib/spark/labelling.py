@@ -14,14 +14,13 @@ from pyspark.sql.pandas.types import from_arrow_schema
 from wsd_lib.miner import Miner
 from wsd_lib.progress import bar
 from wsd_lib.rules.schemas import OCCURRENCES, RECORDS
-from wsd_lib.spark.exchange import write_wave
+from wsd_lib.spark.exchange import task_count, write_part
 from wsd_lib.spark.shipping import ship
 from wsd_lib.store.waves import Piece, Waves
 
 SIZE_SETTING = "spark.wsd.waveCharacters"
 CHARACTERS_PER_CORE = 600_000  # about ten seconds of work
 MAX_LOCAL_WAVE = 20_000_000  # characters, whose rows pass through the driver
-TASKS_PER_CORE = 2
 
 
 @dataclass(frozen=True)
@@ -36,23 +35,31 @@ class Wave:
 Feed = Callable[[SparkSession, Waves, Callable[[], int]], Iterator[Wave]]
 
 
-def label(spark: SparkSession, miner: Miner, waves: Waves, feed: Feed, characters: int, is_local: bool) -> None:
+def label(
+    spark: SparkSession, miner: Miner, waves: Waves, feed: Feed, characters: int, is_local: bool
+) -> None:
     """Label what `feed` yields. Two waves run at once, so no core idles at the end of one."""
     shipped, context = ship(spark, miner), spark.sparkContext
 
     def wave_size() -> int:
         size = CHARACTERS_PER_CORE * context.defaultParallelism
-        return int(spark.conf.get(SIZE_SETTING, None) or min(size, MAX_LOCAL_WAVE if is_local else size))
+        return int(
+            spark.conf.get(SIZE_SETTING, None) or min(size, MAX_LOCAL_WAVE if is_local else size)
+        )
 
     def label_partition(batches: Any) -> Iterator[pa.RecordBatch]:
-        pairs = (pair for batch in batches for pair in zip(*batch.to_pydict().values(), strict=True))
+        pairs = (
+            pair for batch in batches for pair in zip(*batch.to_pydict().values(), strict=True)
+        )
         for rows in shipped.get().label(pairs):
             yield from rows.to_batches()
 
     @inheritable_thread_target(spark)  # type: ignore[untyped-decorator]
     def work(wave: Wave, name: str) -> None:
-        spread = wave.records.repartition(TASKS_PER_CORE * context.defaultParallelism)
-        write_wave(spread.mapInArrow(label_partition, from_arrow_schema(OCCURRENCES)), waves.folder / name)
+        spread = wave.records.repartition(task_count(spark))
+        write_part(
+            spread.mapInArrow(label_partition, from_arrow_schema(OCCURRENCES)), waves.folder / name
+        )
 
     running: deque[tuple[Future[None], Wave, str]] = deque()
     with ThreadPoolExecutor(2) as pool, bar("Labelling", characters, "characters") as progress:
@@ -77,7 +84,7 @@ def label(spark: SparkSession, miner: Miner, waves: Waves, feed: Feed, character
 def pack(
     spark: SparkSession, sources: Iterable[tuple[str, int, Iterable[str]]], size: Callable[[], int]
 ) -> Iterator[Wave]:
-    """Pack sources into waves. Each is a key, the number of a record, and the texts from there on."""
+    """Pack sources into waves. Each is a key, a record's number, and the texts from there on."""
     labels: list[str] = []
     texts: list[str] = []
     pieces: list[Piece] = []
@@ -88,7 +95,9 @@ def pack(
         labels.extend([piece.label] * (piece.end - piece.first))
 
     def wave() -> Wave:
-        return Wave(spark.createDataFrame(pa.table([labels, texts], schema=RECORDS)), pieces, characters)
+        return Wave(
+            spark.createDataFrame(pa.table([labels, texts], schema=RECORDS)), pieces, characters
+        )
 
     for key, first, records in sources:
         end = first

@@ -44,15 +44,27 @@ class Mining:
         resolve_settings(config, labeller)  # a fault here should not wait for a remote store
         self.store = Store(cluster.place(out))
         self.parent = parent = self.store.current()
-        self.settings = resolve_settings(config, labeller, parent.settings if parent else None).updated(changes or {})
+        self.settings = resolve_settings(
+            config, labeller, parent.settings if parent else None
+        ).updated(changes or {})
         self.inventory = (
-            self.store.inventory(parent.inventory) if parent and not inventory else load_inventory(inventory or "wordnet")
+            self.store.inventory(parent.inventory)
+            if parent and not inventory
+            else load_inventory(inventory or "wordnet")
         )
-        self.targets = read_targets(Path(targets), self.inventory) if targets else parent.targets if parent else None
+        self.targets = (
+            read_targets(Path(targets), self.inventory)
+            if targets
+            else parent.targets
+            if parent
+            else None
+        )
         self.miner = Miner(self.inventory, self.settings, self.targets)
         self.files = dict(parent.files) if parent else {}
         was = parent.fingerprint if parent else self.miner.fingerprint
-        if changed := [name for name, now in self.miner.fingerprint.items() if was.get(name) != now]:
+        if changed := [
+            name for name, now in self.miner.fingerprint.items() if was.get(name) != now
+        ]:
             raise InputError(
                 f"The store {self.store.place} was mined with a different {' and '.join(changed)}, "
                 "and counts from two set-ups are never mixed. Mine into a new folder (copy "
@@ -62,14 +74,18 @@ class Mining:
     def add_files(self, listed: Mapping[Place, str], reading: Reading) -> Outcome:
         """Count these files, given with their stamps, beside those that the store has."""
         with self.locked():
-            given = {f: inspect(f, stamp, reading, self.files.get(str(f))) for f, stamp in listed.items()}
+            given = {
+                f: inspect(f, stamp, reading, self.files.get(str(f))) for f, stamp in listed.items()
+            }
             keys, names = {source.key for source in given.values()}, set(map(str, given))
             for name, old in list(self.files.items()):
                 if name not in names and old.key in keys and not self.cluster.place(name).exists():
                     del self.files[name]  # renamed, so a later change must replace it
             by_key = {source.key: (file, source) for file, source in given.items()}
 
-            def feed(spark: "SparkSession", waves: Waves, size: Callable[[], int]) -> Iterator["Wave"]:
+            def feed(
+                spark: "SparkSession", waves: Waves, size: Callable[[], int]
+            ) -> Iterator["Wave"]:
                 from wsd_lib.spark.labelling import pack
 
                 sources = (
@@ -97,8 +113,17 @@ class Mining:
         corrections = store.corrections(self.inventory)
         files = dict(sorted({**self.files, **given}.items()))
         waves = Waves(store.place, self.miner.fingerprint)
-        new = {s.key: s.characters for s in given.values() if s.characters and waves.resume_at(s.key) is not None}
-        if parent and not new and parent.settings == self.settings and parent.keys == {name: s.key for name, s in files.items()}:
+        new = {
+            s.key: s.characters
+            for s in given.values()
+            if s.characters and waves.resume_at(s.key) is not None
+        }
+        if (
+            parent
+            and not new
+            and parent.settings == self.settings
+            and parent.keys == {name: s.key for name, s in files.items()}
+        ):
             if not store.is_published(parent, corrections):
                 store.publish(parent, corrections)
             return Outcome(parent, is_new=False)
@@ -116,7 +141,9 @@ class Mining:
             self._label(waves, feed, sum(new.values()), run.seconds)
         return count_and_publish(self.cluster, store, run, parent)
 
-    def _label(self, waves: Waves, feed: "Feed", characters: int, seconds: dict[str, float]) -> None:
+    def _label(
+        self, waves: Waves, feed: "Feed", characters: int, seconds: dict[str, float]
+    ) -> None:
         from wsd_lib.spark.labelling import label
 
         waves.remove_unfinished()

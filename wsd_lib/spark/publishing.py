@@ -34,7 +34,9 @@ class Outcome:
     is_new: bool
 
 
-def refilter(cluster: Cluster, location: str, config: str | None, rules: Mapping[str, Any]) -> Outcome:
+def refilter(
+    cluster: Cluster, location: str, config: str | None, rules: Mapping[str, Any]
+) -> Outcome:
     """Publish the same occurrences under other thresholds."""
     store = Store(cluster.place(location))
     store.require_table()
@@ -70,13 +72,17 @@ def drop_files(cluster: Cluster, location: str, patterns: Sequence[str]) -> Outc
         return count_and_publish(cluster, store, run, parent)
 
 
-def count_and_publish(cluster: Cluster, store: Store, run: Manifest, parent: Manifest | None) -> Outcome:
+def count_and_publish(
+    cluster: Cluster, store: Store, run: Manifest, parent: Manifest | None
+) -> Outcome:
     """With the store locked, finish a run all of whose files are labelled."""
     inventory = store.inventory(run.inventory)
     store.corrections(inventory)  # a fault in them should not wait for the counting
     run.id, run.parent = store.new_run_id(), parent.id if parent else None
     with store.mined(run.id).writing() as draft:
-        if parent and run.action == "mine" and _inputs(parent) == _inputs(run):  # files were renamed
+        if (
+            parent and run.action == "mine" and _inputs(parent) == _inputs(run)
+        ):  # files were renamed
             run.tallies = parent.tallies
             with store.mined(parent.id).fetched() as path:
                 shutil.copyfile(path, draft)

@@ -26,7 +26,9 @@ from wsd_lib.spark.shipping import Shipped, ship
 SIZE_SETTING = "spark.wsd.shardOccurrences"
 SHARD = 100_000  # occurrences that one call counts
 
-_PROFILE = pa.schema([("sense", pa.int64()), *((n, pa.float64()) for n in ("prior", "shares", "wins"))])
+_PROFILE = pa.schema(
+    [("sense", pa.int64()), *((n, pa.float64()) for n in ("prior", "shares", "wins"))]
+)
 
 
 def reduce(
@@ -39,13 +41,17 @@ def reduce(
     """Yield the table's rows in order, and add both stages' tallies to `tallies`."""
     shard, shipped = int(spark.conf.get(SIZE_SETTING, None) or SHARD), ship(spark, builder)
     survey = read_waves(spark, folder, waves, ["word", "event", "events"]).groupBy("word", "event")
-    sizes = take_tallies(survey.agg(sql.sum("events").alias("events"), sql.count("*").alias("n")).toArrow(), tallies)
+    sizes = take_tallies(
+        survey.agg(sql.sum("events").alias("events"), sql.count("*").alias("n")).toArrow(), tallies
+    )
     occurrences = dict(zip(sizes["word"].to_pylist(), sizes["n"].to_pylist(), strict=True))
     parts = {word: -(-n // shard) for word, n in occurrences.items() if n > shard}
     rows = read_waves(spark, folder, waves, EVIDENCE).where(sql.col("word").isNotNull())
     is_frequent, cores = sql.col("word").isin(*parts), spark.sparkContext.defaultParallelism
     shards = max(sum(n for n in occurrences.values() if n <= shard) // shard + 1, cores)
-    mined = _by_shard(rows.where(~is_frequent), sql.col("word"), shards, MINED, lambda t: shipped.get().build(t))
+    mined = _by_shard(
+        rows.where(~is_frequent), sql.col("word"), shards, MINED, lambda t: shipped.get().build(t)
+    )
     if parts:
         mined = mined.union(_frequent_words(rows.where(is_frequent), parts, builder, shipped))
     mined = mined.persist(StorageLevel.DISK_ONLY)  # sorting reads its input twice
@@ -64,9 +70,13 @@ def _frequent_words(
     divisors = spark.createDataFrame(pa.table({"word": list(parts), "parts": list(parts.values())}))
     salted = rows.join(sql.broadcast(divisors), "word")
     part = sql.xxhash64("word", sql.pmod("sentence", "parts"))
-    counts = _by_shard(salted, part, shards, COUNTS, lambda t: shipped.get().count_part(t, profile.get()))
+    counts = _by_shard(
+        salted, part, shards, COUNTS, lambda t: shipped.get().count_part(t, profile.get())
+    )
     collocation = sql.xxhash64("word", "collocation")
-    return _by_shard(counts, collocation, shards, MINED, lambda t: shipped.get().finish(t, profile.get()))
+    return _by_shard(
+        counts, collocation, shards, MINED, lambda t: shipped.get().finish(t, profile.get())
+    )
 
 
 def _profile(rows: DataFrame, builder: RuleBuilder, shipped: Shipped[RuleBuilder]) -> Profile:
@@ -80,7 +90,9 @@ def _profile(rows: DataFrame, builder: RuleBuilder, shipped: Shipped[RuleBuilder
         own = shipped.get()
         senses, _ = own.odds.inventory.candidates([table["word"][0].as_py()])
         found = own.profile(table)
-        return pa.table([senses, found.prior[senses], found.shares[senses], found.wins[senses]], schema=_PROFILE)
+        return pa.table(
+            [senses, found.prior[senses], found.shares[senses], found.wins[senses]], schema=_PROFILE
+        )
 
     found = sample.groupBy("word").applyInArrow(profile_of, from_arrow_schema(_PROFILE)).toArrow()
     arrays = np.ones((3, inventory.bounds[-1]))
@@ -89,7 +101,11 @@ def _profile(rows: DataFrame, builder: RuleBuilder, shipped: Shipped[RuleBuilder
 
 
 def _by_shard(
-    rows: DataFrame, key: Column, shards: int, schema: pa.Schema, work: Callable[[pa.Table], pa.Table]
+    rows: DataFrame,
+    key: Column,
+    shards: int,
+    schema: pa.Schema,
+    work: Callable[[pa.Table], pa.Table],
 ) -> DataFrame:
     """Call `work` once for each of `shards` groups of keys, each in a partition of its own."""
 

@@ -46,7 +46,7 @@ class Cluster:
         master: str | None = None,
         conf: Mapping[str, str] | None = None,
     ) -> None:
-        self._session, self._owned = session, session is None
+        self._session, self._owned = session, False
         self.conf = {**(conf or {}), **({"spark.master": master} if master else {})}
         self.began, self.startup_seconds = time.monotonic(), 0.0
         if master and not re.match(r"local(\[.+\])?$|local-cluster\[|yarn$|(spark|k8s)://", master):
@@ -56,8 +56,10 @@ class Cluster:
     def spark(self) -> "SparkSession":
         """The session."""
         if self._session is None:
-            began = time.monotonic()
-            self._session = _start(self.conf)
+            from pyspark.sql import SparkSession
+
+            began, active = time.monotonic(), SparkSession.getActiveSession()
+            self._session, self._owned = active or _start(self.conf), active is None
             self.startup_seconds = time.monotonic() - began
         return self._session
 

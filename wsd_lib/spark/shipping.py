@@ -61,13 +61,21 @@ def ship(spark: SparkSession, value: T) -> Shipped[T]:
             # The name changes with the content, because Spark refuses to reuse one.
             name = f"wsd-{stamp(item)}"
             if item.is_dir():
-                return "path", send(f"{name}.zip", lambda to: _zip(to, item, item.rglob("*")), context.addArchive)
-            return "path", send(name + item.suffix, lambda to: shutil.copyfile(item, to), context.addFile)
+                return "path", send(
+                    f"{name}.zip", lambda to: _zip(to, item, item.rglob("*")), context.addArchive
+                )
+            return "path", send(
+                name + item.suffix, lambda to: shutil.copyfile(item, to), context.addFile
+            )
 
     if not is_here:
         package = Path(wsd_lib.__file__).parent
         code = sorted([*package.rglob("*.py"), *package.rglob("*.json")])
-        send(f"wsd-code-{digest(*code)}.zip", lambda to: _zip(to, package.parent, code), context.addPyFile)
+        send(
+            f"wsd-code-{digest(*code)}.zip",
+            lambda to: _zip(to, package.parent, code),
+            context.addPyFile,
+        )
     buffer = io.BytesIO()
     Packer(buffer).dump(value)
     return Shipped(buffer.getvalue())

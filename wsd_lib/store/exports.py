@@ -45,7 +45,9 @@ def read_export(path: Path) -> pa.Table:
         if unknown := set(rows["pos"].unique().to_pylist()).difference(PARTS_OF_SPEECH):
             raise ValueError(f"a row has the pos {unknown.pop()!r}")
     except (ValueError, TypeError, sqlite3.Error, pa.ArrowException) as error:
-        raise InputError(f"{path} is no rule table: {error}. Write one with `wsd rules export`.") from None
+        raise InputError(
+            f"{path} is no rule table: {error}. Write one with `wsd rules export`."
+        ) from None
     return rows
 
 
@@ -71,7 +73,9 @@ def _read_csv(path: Path) -> pa.Table:
     for _, row in read_sheet(path, "rule table", _REQUIRED):
         for name, cells in columns.items():
             cell = row.get(name)
-            cells.append(cell[1:] if cell and cell[0] == "'" and _FORMULA.match(cell) else cell or None)
+            cells.append(
+                cell[1:] if cell and cell[0] == "'" and _FORMULA.match(cell) else cell or None
+            )
     for name in ("score", "weight"):
         columns[name] = [cell and cell.replace(",", ".") for cell in columns[name]]
     return pa.table({name: pa.array(cells, pa.string()) for name, cells in columns.items()})

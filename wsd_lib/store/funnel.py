@@ -48,6 +48,14 @@ def funnel(run: Manifest) -> list[Step]:
         step("sentences", tally("sentences"), text),
         step("occurrences", tally("occurrences"), run.tally("dropped_occurrences")),
         step("reliable labels", tally("reliable_occurrences"), {}),
-        step("candidate rules", sum(run.tally("candidates").values()), run.tally("dropped_candidates")),
-        step("rules", run.rule_count, {kind: rules.get(kind, 0) for kind in ("word", "dependency", "default")}),
+        step(
+            "candidate rules",
+            sum(run.tally("candidates").values()),
+            run.tally("dropped_candidates"),
+        ),
+        step(
+            "rules",
+            run.rule_count,
+            {kind: rules.get(kind, 0) for kind in ("word", "dependency", "default")},
+        ),
     ]

@@ -1,7 +1,5 @@
 """Comparing, restoring and pruning runs."""
 
-from typing import Literal
-
 import msgspec
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -17,9 +15,8 @@ _KEY = ["lemma", "pos", "template", "collocation"]
 
 
 class Change(msgspec.Struct, frozen=True, gc=False):
-    """A collocation that is new or gone, or whose best sense is another. `count` is the later one."""
+    """A collocation that is new or gone, or whose best sense is another."""
 
-    change: Literal["added", "dropped", "flipped"]
     lemma: str
     pos: str
     template: str
@@ -29,8 +26,8 @@ class Change(msgspec.Struct, frozen=True, gc=False):
     count: int
 
 
-def diff(store: Store, old: str, new: str) -> list[Change]:
-    """Return the changes between two runs as they were mined, the best supported first.
+def diff(store: Store, old: str, new: str) -> dict[str, list[Change]]:
+    """Return what two runs, as mined, `flipped`, `added` and `dropped`, the best supported first.
 
     A word's commonest sense is among them when it flips.
     """
@@ -40,10 +37,15 @@ def diff(store: Store, old: str, new: str) -> list[Change]:
     changed = joined.filter(differs | (differs.is_null() & (pc.field("template") != DEFAULT)))
     columns = changed.select([*_KEY, "sense0", "sense1", "count0", "count1"]).to_pydict().values()
     changes = [
-        Change("flipped" if was and now else "added" if now else "dropped", *key, was, now, last or first or 0)  # type: ignore[call-arg]
-        for *key, was, now, first, last in zip(*columns, strict=True)
+        Change(lemma, pos, template, text, was, now, last if now else first)
+        for lemma, pos, template, text, was, now, first, last in zip(*columns, strict=True)
     ]
-    return sorted(changes, key=lambda c: (-c.count, c.lemma, c.pos, c.template, c.collocation))
+    changes.sort(key=lambda c: (-c.count, c.lemma, c.pos, c.template, c.collocation))
+    return {
+        "flipped": [change for change in changes if change.old and change.new],
+        "added": [change for change in changes if not change.old],
+        "dropped": [change for change in changes if not change.new],
+    }
 
 
 def restore(store: Store, name: str | None) -> Manifest:
@@ -56,7 +58,7 @@ def restore(store: Store, name: str | None) -> Manifest:
 
 
 def prune(store: Store, keep: int) -> tuple[list[str], int]:
-    """Keep the current run and the newest `keep`. Return the runs, and the count of waves, deleted."""
+    """Keep the current run and the newest `keep`. Return the runs and count of waves deleted."""
     store.require_table()
     with store.locked():
         current, ids = store.run(), store.run_ids()
@@ -73,5 +75,7 @@ def prune(store: Store, keep: int) -> tuple[list[str], int]:
 
 def _best_senses(rows: pa.Table) -> pa.Table:
     ranked = rows.sort_by([("count", "descending"), ("position", "ascending")])
-    best = ranked.group_by(_KEY, use_threads=False).aggregate([("sense", "first"), ("count", "first")])
+    best = ranked.group_by(_KEY, use_threads=False).aggregate(
+        [("sense", "first"), ("count", "first")]
+    )
     return best.rename_columns({"sense_first": "sense", "count_first": "count"})

@@ -48,7 +48,9 @@ def read_run(store: Store, run: str, corrections: Corrections, examples: bool = 
     """Return a run's table, corrected."""
     schema = QUOTED if examples else TABLE
     with store.mined(run).fetched() as path, open_parquet(path, store.mined(run)) as file:
-        return pa.concat_tables(corrections.apply_to([file.read(schema.names).cast(schema)], schema))
+        return pa.concat_tables(
+            corrections.apply_to([file.read(schema.names).cast(schema)], schema)
+        )
 
 
 def save_rules(

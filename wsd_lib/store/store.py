@@ -41,8 +41,12 @@ class Store:
     def require_table(self) -> None:
         """Say what is wrong unless a table is published here."""
         if not self.exists():
-            problem = "is no store: it has no store.json" if self.place.exists() else "does not exist"
-            raise InputError(f"{self.place} {problem}. Give the folder that `wsd mine --out` wrote.")
+            problem = (
+                "is no store: it has no store.json" if self.place.exists() else "does not exist"
+            )
+            raise InputError(
+                f"{self.place} {problem}. Give the folder that `wsd mine --out` wrote."
+            )
         if not self.table.exists():
             raise InputError(f"The store {self.place} has no table yet. Run `wsd mine` to its end.")
 
@@ -62,7 +66,9 @@ class Store:
         for run in ids:
             if name == run or (name and name.isdigit() and int(name) == _number(run)):
                 return self.manifest(run)
-        raise InputError(f"{self.place} has no run {name or ''}. It has: {', '.join(ids) or 'none'}.")
+        raise InputError(
+            f"{self.place} has no run {name or ''}. It has: {', '.join(ids) or 'none'}."
+        )
 
     def run_ids(self) -> list[str]:
         """Return the finished runs, oldest first."""
@@ -80,9 +86,12 @@ class Store:
 
     @contextmanager
     def open_table(self) -> Iterator[tuple[pq.ParquetFile, Header]]:
-        """Yield the published table and its header, which belong together whatever a writer does."""
+        """Yield the published table and its header, which match whatever a writer does."""
         with self.table.fetched() as path, open_parquet(path, self.table) as file:
-            yield file, decode((file.metadata.metadata or {}).get(HEADER_KEY, b""), Header, self.table)
+            yield (
+                file,
+                decode((file.metadata.metadata or {}).get(HEADER_KEY, b""), Header, self.table),
+            )
 
     def inventory(self, stored: StoredInventory) -> Inventory:
         """Load an inventory from the store's own copy."""
@@ -107,10 +116,13 @@ class Store:
     @contextmanager
     def locked(self) -> Iterator[None]:
         """Be the only writer."""
-        own = {"rules.parquet", "runs", "occurrences", "inventories"}.intersection(self.place.children())
+        own = {"rules.parquet", "runs", "occurrences", "inventories"}.intersection(
+            self.place.children()
+        )
         if own and not self.exists():
             raise InputError(
-                f"{self.place} is no store, and its {min(own)} would be overwritten. Name a new folder."
+                f"{self.place} is no store, and its {min(own)} would be overwritten. "
+                "Name a new folder."
             )
         with self.place.locked() as self._check_lock:
             yield
@@ -122,7 +134,9 @@ class Store:
         for source in inventory.sources:
             if not (copy := self.place / "inventories" / inventory.identity / source.name).exists():
                 copy.write_bytes(source.read_bytes())
-        return StoredInventory(inventory.kind, inventory.identity, [s.name for s in inventory.sources])
+        return StoredInventory(
+            inventory.kind, inventory.identity, [s.name for s in inventory.sources]
+        )
 
     def new_run_id(self) -> str:
         """Return the next number, and the time."""

@@ -82,7 +82,9 @@ class Waves:
             wanted = pc.field("word").isin(words) & ~pc.field("source").isin(["", *unwanted])
             for name in fnmatch.filter((self.folder / wave).children(), "part*.parquet"):
                 with (self.folder / wave / name).fetched() as path, pq.ParquetFile(path) as file:
-                    tables += [pa.table(b).filter(wanted).cast(OCCURRENCES) for b in file.iter_batches()]
+                    tables += [
+                        pa.table(b).filter(wanted).cast(OCCURRENCES) for b in file.iter_batches()
+                    ]
         return pa.concat_tables(tables)
 
     def remove_unfinished(self) -> None:

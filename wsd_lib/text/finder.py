@@ -76,7 +76,9 @@ class Finder(Portable):
         """Be generous: the parser does not know a glossary's jargon, and often tags it wrongly."""
         tagged, readings = POS_OF_TAG.get(token.tag[:2], ""), self.lexicon.readings(token.form)
         parts = [pos for pos in (tagged, token.pos) if pos in PARTS_OF_SPEECH and token.pos]
-        is_jargon = not readings and (bool(token.pos) or token.tag in ("FW", "XX", "UH", "ADD", "CD", "SYM"))
+        is_jargon = not readings and (
+            bool(token.pos) or token.tag in ("FW", "XX", "UH", "ADD", "CD", "SYM")
+        )
         if is_jargon or (parts and token.tag.startswith("NNP")):
             parts += PARTS_OF_SPEECH
         for pos in parts:
@@ -93,7 +95,7 @@ class Finder(Portable):
         return next(filter(None, (self.inventory.word(lemma, pos) for lemma in lemmas)), None)
 
     def _name_has_sense(self, word: Word, tokens: list[Token], at: int) -> bool:
-        """Accept `Monday`, `the Internet` and `in Paris`; refuse `Bush`, `Ms Paris` and `Paris said`."""
+        """Accept `Monday`, `the Internet` and `in Paris`; refuse `Bush` and `Ms Paris`."""
         neighbours = tokens[max(at - 1, 0) : at] + tokens[at + 1 : at + 2]
         if any(token.tag.startswith("NNP") and token.text != token.form for token in neighbours):
             return False

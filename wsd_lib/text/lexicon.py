@@ -45,13 +45,19 @@ class Lexicon(Portable):
         if not inflected and form in lists.bases:
             return form
         known = [stem for stem in self.stems(form, pos) if stem in lists.bases and len(stem) > 1]
-        if form in lists.bases and pos == "noun" and form.endswith(("ss", "ics", "news", "species")):
+        if (
+            form in lists.bases
+            and pos == "noun"
+            and form.endswith(("ss", "ics", "news", "species"))
+        ):
             return form
         return known[0] if known else form if form in lists.bases else None
 
     def readings(self, form: str) -> list[tuple[str, str]]:
         """Return every (lemma, part of speech) that `form` can have."""
-        found = [(self.lemma(form, p, inflected), p) for p in self._lists for inflected in (True, False)]
+        found = [
+            (self.lemma(form, p, inflected), p) for p in self._lists for inflected in (True, False)
+        ]
         return list(dict.fromkeys((lemma, pos) for lemma, pos in found if lemma))
 
     @cached_property

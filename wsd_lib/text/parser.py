@@ -90,7 +90,9 @@ class Parser(Portable):
     def _strings(self, hashes: Ints) -> list[str]:
         distinct, inverse = np.unique(hashes, return_inverse=True)
         strings = self._nlp.vocab.strings
-        texts: list[str] = np.array([strings[h] for h in distinct.tolist()], object)[inverse].tolist()
+        texts: list[str] = np.array([strings[h] for h in distinct.tolist()], object)[
+            inverse
+        ].tolist()
         return texts
 
     @cached_property

@@ -14,11 +14,10 @@ MAX_SENTENCE = 1_500  # characters; a longer one is cut at a space
 
 PUNCTUATION = "punctuation"
 
-_ABBREVIATIONS = frozenset(
-    """adm approx apr aug ave capt cf cmdr co col corp dec dept dr eq est etc feb fig fr ft gen gov
-    hon inc jan jr jul jun lt ltd maj messrs mr mrs ms mt nov oct pp pres prof rep rev sen sep sept
-    sgt sr st vol vs""".split()
-)
+_ABBREVIATED = """adm approx apr aug ave capt cf cmdr co col corp dec dept dr eq est etc feb fig fr
+    ft gen gov hon inc jan jr jul jun lt ltd maj messrs mr mrs ms mt nov oct pp pres prof rep rev
+    sen sep sept sgt sr st vol vs"""
+_ABBREVIATIONS = frozenset(_ABBREVIATED.split())
 _END = re.compile(r"""[.!?]["'\u201d\u2019)\]]*\s+(?=\S)|\n[^\S\n]*\n\s*""")
 _UNENCODABLE = re.compile("[\0\ud800-\udfff]")
 _LAST_WORD = re.compile(r"\w*$")
@@ -75,7 +74,9 @@ def split_record(text: str) -> Record:
     """Split a text into sentences by its punctuation, which is cheap enough to do for all text."""
     cuts = [end.end() for end in _END.finditer(text) if _ends_sentence(text, end)]
     spans = zip([0, *cuts], [*cuts, len(text)], strict=True)
-    return Record(text, [Sentence(*cut) for s in spans for cut in cut_spans(text, *s, MAX_SENTENCE)])
+    return Record(
+        text, [Sentence(*cut) for s in spans for cut in cut_spans(text, *s, MAX_SENTENCE)]
+    )
 
 
 def cut_spans(text: str, start: int, end: int, limit: int) -> Iterator[tuple[int, int]]:
@@ -94,7 +95,9 @@ def encodable(text: str) -> str:
     return text if text.isascii() and "\0" not in text else _UNENCODABLE.sub("\ufffd", text)
 
 
-def in_batches(items: Iterable[T], size: Callable[[T], int], limit: int = BATCH) -> Iterator[list[T]]:
+def in_batches(
+    items: Iterable[T], size: Callable[[T], int], limit: int = BATCH
+) -> Iterator[list[T]]:
     """Group items into lists of about `limit` characters."""
     batch, total = [], 0
     for item in items:

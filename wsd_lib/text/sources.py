@@ -39,7 +39,9 @@ def list_files(corpus: Iterable[Place], store: str | None = None) -> dict[Place,
             problem = "is empty" if given.exists() else "does not exist, and matches no file"
             raise InputError(f"The corpus {given} {problem}. Give text files, folders or globs.")
         if clutter := [file.name for file, _ in found if _CLUTTER.search(str(file))]:
-            log.info("Leaving out %d system files in %s, such as %s", len(clutter), given, clutter[0])
+            log.info(
+                "Leaving out %d system files in %s, such as %s", len(clutter), given, clutter[0]
+            )
         files.update({str(pair[0]): pair for pair in found if not _CLUTTER.search(str(pair[0]))})
     return dict(files.values())
 

@@ -70,7 +70,10 @@ class _Graph:
     def save(self, path: Path, vectors: str, tags: str) -> None:
         declare = helper.make_tensor_value_info
         inputs = [declare(name, TensorProto.INT64, None) for name in ("rows", "words")]
-        outputs = [declare(vectors, TensorProto.FLOAT, None), declare(tags, TensorProto.INT64, None)]
+        outputs = [
+            declare(vectors, TensorProto.FLOAT, None),
+            declare(tags, TensorProto.INT64, None),
+        ]
         graph = helper.make_graph(self.nodes, "tagger", inputs, outputs, self.constants)
         opset = helper.make_opsetid("", 17)
         onnx.save(helper.make_model(graph, opset_imports=[opset], ir_version=8), path)

@@ -16,7 +16,9 @@ class TargetFilter(Portable):
 
     def __init__(self, lemmas: Iterable[str], lexicon: Lexicon) -> None:
         # Any one piece of a term will do, and the longest is the least likely to be common.
-        self.pieces = frozenset(max(_PIECES.findall(lemma), key=len, default="") for lemma in lemmas)
+        self.pieces = frozenset(
+            max(_PIECES.findall(lemma), key=len, default="") for lemma in lemmas
+        )
         self.lexicon = lexicon
 
     def passes(self, sentence: str) -> bool:

@@ -1,7 +1,6 @@
 """Telling a multiword term from words that only happen to stand together."""
 
 from wsd_lib.inventory import Inventory, Word
-from wsd_lib.inventory.compiled import Naming
 from wsd_lib.text.records import PUNCTUATION, Token
 
 # With these verbs a preposition is nearly always literal: `go to`, `be on`.
@@ -55,7 +54,12 @@ def _is_meant(
             return False
         if closing.tag == "RP" or (closing.pos and opening.lemma not in ("be", "have")):
             return closing.tag[:2] in ("RP", "RB") or seen > 0 or len(inside) == 2
-        return seen > 0 and closing.tag == "IN" and closing.form != "to" and opening.lemma not in _LIGHT_VERBS
+        return (
+            seen > 0
+            and closing.tag == "IN"
+            and closing.form != "to"
+            and opening.lemma not in _LIGHT_VERBS
+        )
     if word.pos == "noun":
         if all(sense.naming for sense in senses):
             return not opening.text.islower() or (seen > 0 and closing.pos == "noun")

@@ -33,7 +33,10 @@ class Examples:
         self.categories = np.array([concept.category for concept in concepts])
         self.sizes = np.array([len(concept.examples) for concept in concepts])
         owners = np.searchsorted(wordnet.bounds, np.arange(len(rows)), side="right") - 1
-        words = {(r, wordnet.word_at(w).lemma): wordnet.word_at(w) for r, w in zip(rows.tolist(), owners.tolist(), strict=True)}
+        words = {
+            (r, wordnet.word_at(w).lemma): wordnet.word_at(w)
+            for r, w in zip(rows.tolist(), owners.tolist(), strict=True)
+        }
         jobs, self.answers, self.rivals = [], [], []
         for row, concept in enumerate(concepts):
             for text in concept.examples:

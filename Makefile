@@ -1,0 +1,29 @@
+PYTHON ?= python3
+BIN := .venv/bin
+DEMO := build/demo
+
+.PHONY: install test lint demo
+
+install: .venv/installed
+
+.venv/installed: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --editable '.[dev]'
+	touch $@
+
+test: install
+	$(BIN)/wsd fetch
+	$(BIN)/pytest
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+demo: install
+	corpus=$$($(BIN)/wsd fetch --demo) && \
+		$(BIN)/wsd mine "$$corpus/*.txt" --out $(DEMO) --targets examples/demo-targets.txt
+	$(BIN)/wsd rules show plant.n --rules $(DEMO) --limit 4
+	$(BIN)/wsd rules show cell.n --rules $(DEMO) --limit 4
+	$(BIN)/wsd tag examples/demo-sentences.txt --rules $(DEMO)
+	$(BIN)/wsd report $(DEMO) --out $(DEMO).html

@@ -1,0 +1,92 @@
+"""What re-mining costs beside a full run, and how mining grows from 60,000 sentences to 600,000."""
+
+import json
+import shutil
+
+from common import WSD, arguments, data_of, publish, table
+from timing import timed
+
+from wsd_lib.places import open_place
+from wsd_lib.store.store import Store
+
+
+def mine(*arguments):
+    """Return a run's summary, its seconds without start-up, and its largest process."""
+    (run,) = timed([WSD, "mine", *arguments, "--json"])
+    summary = json.loads(run.output)
+    return summary, summary["seconds"]["labelling"] + summary["seconds"]["counting"], run.megabytes
+
+
+def megabytes(folder):
+    return sum(file.stat().st_size for file in folder.rglob("*")) / 2**20
+
+
+def remining(args, data):
+    news, copy = data.news_store(), data.work / "news-and-more"
+    store = Store(open_place(news))
+    full = store.manifest(store.run_ids()[0])
+    shutil.rmtree(copy, ignore_errors=True)
+    shutil.copytree(news, copy)
+    summary, seconds, _ = mine(
+        *data.news, *sorted(data.folder.glob("corpora/news-2011/*"))[15:18], "--out", copy
+    )
+    whole, sentences = (
+        full.seconds["labelling"] + full.seconds["counting"],
+        full.tallies["sentences"],
+    )
+    added = summary["sentences"] - sentences
+    rows = [
+        [
+            "the news corpus",
+            f"{sentences:,}",
+            full.seconds["labelling"],
+            full.seconds["counting"],
+            "",
+            f"{megabytes(news):.0f}",
+        ],
+        [
+            f"{added / sentences:.1%} more",
+            f"{added:,}",
+            *(summary["seconds"][n] for n in ("labelling", "counting")),
+            f"{seconds / whole:.0%}",
+            f"{megabytes(copy):.0f}",
+        ],
+    ]
+    header = [
+        "default labeller",
+        "sentences labelled",
+        "labelling (s)",
+        "counting (s)",
+        "of the full run",
+        "store (MB)",
+    ]
+    publish(args, "speed.md", "re-mining", table(header, rows))
+
+
+def growth(args, data):
+    corpora, rows = data.folder / "corpora", []
+    news, wiki = (sorted(corpora.glob(f"{name}/*")) for name in ("news-2011", "wikipedia"))
+    leipzig = sorted(corpora.glob("leipzig/*"))
+    for files in ([*news[:5], *wiki[:2], *leipzig[1:]], [*news, *wiki[:24], *leipzig]):
+        shutil.rmtree(out := data.work / "growth", ignore_errors=True)
+        summary, seconds, peak = mine(*files, "--out", out, "--labeller", args.labeller)
+        rows.append(
+            [
+                f"{summary['sentences']:,}",
+                f"{1000 * seconds / summary['sentences']:.2f}",
+                f"{peak:,.0f}",
+                f"{megabytes(out):,.0f}",
+            ]
+        )
+    header = [f"sentences ({args.labeller})", "ms a sentence", "largest process (MB)", "store (MB)"]
+    publish(args, "speed.md", "growth", table(header, rows))
+
+
+if __name__ == "__main__":
+    steps = {"re-mining": remining, "growth": growth}
+    parser = arguments(__doc__)
+    parser.add_argument("--labeller", default="hrwe", help="for the growth runs")
+    parser.add_argument("--only", nargs="+", choices=steps, default=list(steps))
+    args = parser.parse_args()
+    for step in args.only:
+        steps[step](args, data_of(args))

@@ -1,0 +1,48 @@
+"""Timing a command, with the peak memory of its processes."""
+
+import subprocess
+import tempfile
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+
+import psutil
+
+
+@dataclass(frozen=True)
+class Timed:
+    seconds: float
+    megabytes: float  # of the largest process
+    output: str
+
+
+def timed(*commands, cores=None, stdin="", env=None) -> list[Timed]:
+    """Run commands at the same time, on all cores or on the first few."""
+    own = psutil.Process()
+    allowed = own.cpu_affinity()
+    own.cpu_affinity(allowed[:cores])
+    began, runs = time.perf_counter(), []
+    for command in commands:
+        given, out, err = (tempfile.TemporaryFile("w+") for _ in range(3))  # noqa: SIM115
+        given.write(stdin)
+        given.seek(0)
+        process = subprocess.Popen(
+            list(map(str, command)), stdin=given, stdout=out, stderr=err, env=env
+        )
+        runs.append((process, out, err))
+    own.cpu_affinity(allowed)
+    peak, results = 0, []
+    for process, out, err in runs:
+        while process.poll() is None:
+            for child in own.children(recursive=True):
+                with suppress(psutil.Error):
+                    peak = max(peak, child.memory_info().rss)
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(0.25)
+        seconds = time.perf_counter() - began
+        out.seek(0)
+        err.seek(0)
+        if process.returncode:
+            raise SystemExit(f"{process.args} failed:\n{err.read()}{out.read()}")
+        results.append(Timed(seconds, peak / 2**20, out.read()))
+    return results

@@ -1,0 +1,72 @@
+import shutil
+from types import SimpleNamespace
+
+import pytest
+from helpers import CORPUS, GLOSSARY
+
+from wsd_lib import Disambiguator
+from wsd_lib.cli.main import main
+from wsd_lib.inventory import load_inventory
+from wsd_lib.spark.mining import Mining
+from wsd_lib.spark.session import Cluster
+from wsd_lib.text.corpus import Reading
+
+
+@pytest.fixture(scope="session")
+def wordnet():
+    return load_inventory()
+
+
+@pytest.fixture(scope="session")
+def glossary():
+    return load_inventory(GLOSSARY)
+
+
+@pytest.fixture(scope="session")
+def tagger():
+    return Disambiguator()
+
+
+@pytest.fixture(scope="session")
+def spark():
+    """One session for all tests. `wsd` run in this process joins it."""
+    # Tiny inputs, for which planning many partitions and compiling queries are the whole cost.
+    conf = {"spark.sql.shuffle.partitions": "2", "spark.sql.codegen.wholeStage": "false"}
+    with Cluster(master="local[2]", conf=conf).running() as cluster:
+        yield cluster.spark
+
+
+@pytest.fixture
+def spark_conf(spark):
+    """Set Spark's settings for one test."""
+    keys = []
+    yield lambda key, value: (keys.append(key), spark.conf.set(key, str(value)))
+    for key in keys:
+        spark.conf.unset(key)
+
+
+@pytest.fixture(scope="session")
+def mined(spark, tmp_path_factory):
+    """The example corpus, mined with the example glossary. Tests that write use `store`."""
+    out, cluster = tmp_path_factory.mktemp("mined") / "store", Cluster(spark)
+    Mining(cluster, out, GLOSSARY).add_files(cluster.list_files([CORPUS], out), Reading())
+    return out
+
+
+@pytest.fixture
+def store(mined, tmp_path):
+    return shutil.copytree(mined, tmp_path / "store")
+
+
+@pytest.fixture
+def wsd(capfd):
+    """Run the command line in this process, and check its exit code."""
+
+    def run(*arguments, code=0):
+        capfd.readouterr()
+        returned = main(list(map(str, arguments)))
+        out, err = capfd.readouterr()
+        assert returned == code, err
+        return SimpleNamespace(out=out, err=err)
+
+    return run

@@ -1,0 +1,64 @@
+"""Small inputs and shortcuts that the tests share."""
+
+import random
+import sys
+from collections import Counter
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from wsd_lib.labellers.calibration import Odds
+from wsd_lib.miner import Miner
+from wsd_lib.rules.builder import RuleBuilder
+from wsd_lib.rules.schemas import ORDER, take_tallies
+
+ROOT = Path(__file__).parent.parent
+WSD = Path(sys.executable).with_name("wsd")
+GLOSSARY = ROOT / "examples/glossary.csv"
+CORPUS = ROOT / "examples/corpus.txt"
+SENTENCES = CORPUS.read_text().splitlines()
+
+
+def write(path, *lines):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text("".join(f"{line}\n" for line in lines), "utf-8")
+    return path
+
+
+def rows_of(store):
+    return pq.read_table(Path(store) / "rules.parquet").to_pylist()
+
+
+def senses(tagged):
+    return {word.text: word.sense for word in tagged.words}
+
+
+def varied_corpus(size, seed=0):
+    """Return records with repeated sentences, and some with two."""
+    rng = random.Random(seed)
+    openings = ["", "Yesterday", "Later", "In Leeds", "Sadly", "At dawn", "Once again", "In May"]
+
+    def sentence():
+        return f"{rng.choice(openings)} {rng.choice(SENTENCES)}".strip()
+
+    return [" ".join(sentence() for _ in range(rng.choice([1, 1, 2]))) for _ in range(size)]
+
+
+def label(texts, inventory, settings, targets=None):
+    """Run the first stage with no Spark. Returns the occurrences, tallies and the second stage."""
+    miner, tallies = Miner(inventory, settings, targets), Counter()
+    rows = take_tallies(pa.concat_tables(miner.label(("a", text) for text in texts)), tallies)
+    odds = Odds(inventory, miner.labeller.calibration, settings.prior)
+    return rows, tallies, RuleBuilder(odds, settings)
+
+
+def mine_plainly(texts, inventory, settings, targets=None):
+    """Return the sorted rows of a table that was mined with no Spark."""
+    occurrences, _, builder = label(texts, inventory, settings, targets)
+    return sorted_rows(builder.build(occurrences))
+
+
+def sorted_rows(mined, drop=("examples",)):
+    rows = take_tallies(mined, Counter()).drop_columns(["event", "events", *drop])
+    return rows.sort_by([(name, "ascending") for name in ORDER]).to_pylist()

@@ -1,0 +1,115 @@
+import bz2
+import gzip
+import json
+import lzma
+from collections import Counter
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from helpers import write
+
+from wsd_lib.errors import InputError
+from wsd_lib.places import open_place
+from wsd_lib.text.corpus import Reading, read_corpus
+from wsd_lib.text.records import MAX_RECORD
+from wsd_lib.text.sources import inspect, list_files, records_of
+
+TEXTS = ['"Stop," he said at the caf\u00e9.', "The bank, at last."]
+PLAIN = "\n".join(TEXTS).encode()
+JSON = "\n".join(json.dumps({"id": 1, "Text": text}) for text in TEXTS).encode()
+
+
+def read(path, tallies=None, **reading):
+    return list(
+        read_corpus(path, str(path), Reading(**reading), Counter() if tallies is None else tallies)
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    {
+        "crlf.txt": b"\xef\xbb\xbf" + PLAIN.replace(b"\n", b"\r\n\r\n"),
+        "mac.txt": PLAIN.replace(b"\n", b"\r"),
+        "a.txt.GZ": gzip.compress(PLAIN),
+        "a.bz2": bz2.compress(PLAIN),
+        "a.xz": lzma.compress(PLAIN),
+        "leipzig.tsv": b"1\t" + PLAIN.replace(b"\n", b"\n2\t"),
+        "wiki_00": b'<doc id="1" url="u" title="T">\n' + PLAIN + b"\n</doc>\n",
+        "wiki_01": JSON,
+        "a.jsonl.gz": gzip.compress(JSON + b'\n\n{"text": null}'),
+        "a.csv": 'Export\nid;TEXT\n1;"""Stop,"" he said at the caf\u00e9."\n;\n2;The bank, at last.'.encode(),
+        "a.tsv": b"text\tid\n" + PLAIN.replace(b"\n", b"\t1\n"),
+    }.items(),
+)
+def test_every_layout_gives_the_same_records(name, content, tmp_path):
+    (tmp_path / name).write_bytes(content)
+    assert read(tmp_path / name) == TEXTS
+
+
+def test_parquet_and_cells_with_line_breaks(tmp_path):
+    pq.write_table(pa.table({"n": [1, 2, 3], "body": [*TEXTS, None]}), tmp_path / "a.parquet")
+    assert read(tmp_path / "a.parquet", text_column="body") == TEXTS
+    with pytest.raises(InputError, match=r"it has: n, body.*--text-column"):
+        read(tmp_path / "a.parquet")
+    assert read(write(tmp_path / "a.csv", "id,text", '1,"One', 'and two."')) == ["One\nand two."]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.txt", b"fine\ncaf\xe9\n", "Line 2 of .*a.txt is not UTF-8"),
+        ("a.txt", "text".encode("utf-16"), "--encoding utf-16"),
+        ("a.txt", "text".encode("utf-16-le"), "--encoding utf-16"),
+        ("a.txt", gzip.compress(PLAIN), "must end in .gz"),
+        ("a.gz", gzip.compress(PLAIN)[:-9], "cut short"),
+        ("a.zip", b"PK", "Unpack it"),
+        ("a.jsonl", JSON + b"\n{broken", "Line 3 .* no JSON object"),
+        ("a.csv", b"id,body\n1,x", "--text-column"),
+        ("a.csv", b'id,text\n1,"x\n2,y', "unclosed quote"),
+        ("a.parquet", PLAIN, "no Parquet file"),
+    ],
+)
+def test_what_cannot_be_read_is_named(name, content, message, tmp_path):
+    (tmp_path / name).write_bytes(content)
+    with pytest.raises(InputError, match=message):
+        read(tmp_path / name)
+
+
+def test_the_ways_out_that_the_messages_name(tmp_path):
+    (path := tmp_path / "a.txt").write_bytes(PLAIN.decode().encode("utf-16"))
+    assert read(path, encoding="utf-16") == TEXTS
+    path.write_bytes(b"caf\xe9")
+    assert read(path, replace_bad_bytes=True) == ["caf\ufffd"]
+    assert read(write(tmp_path / "a.jsonl", r'{"text": "half \ud83d"}')) == ["half \ufffd"]
+
+
+def test_hard_wrapped_prose(tmp_path):
+    path = write(tmp_path / "a.txt", "The well-", "known river", "  bank.", "", "Next.")
+    assert read(path, unwrap=True) == ["The well-known river bank.", "Next."]
+
+
+def test_a_huge_line_is_cut_counted_and_loses_no_word(tmp_path):
+    tallies = Counter()
+    pieces = read(write(tmp_path / "a.txt", "word " * 500_000), tallies)
+    assert max(map(len, pieces)) <= MAX_RECORD and tallies == {"long_lines_cut": 1}
+    assert [word for piece in pieces for word in piece.split()] == ["word"] * 500_000
+
+
+def test_listing_skips_nothing_but_clutter_and_the_store(tmp_path):
+    names = ["_a.txt", ".b.txt", "deep/er/c[1].txt", "d:e f%20.txt"]
+    for name in [*names, ".DS_Store", "store/rules.parquet"]:
+        write(tmp_path / name, "text")
+    given = [tmp_path, tmp_path / names[2], tmp_path / "**/*.txt", (tmp_path / names[3]).as_uri()]
+    listed = list_files(map(open_place, given), str(tmp_path / "store"))
+    assert sorted(map(str, listed)) == sorted(str(tmp_path / name) for name in names)
+    with pytest.raises(InputError, match="matches no file"):
+        list_files([open_place(tmp_path / "*.gz")])
+
+
+def test_a_file_that_changes_during_the_run_is_refused(tmp_path):
+    file = open_place(write(tmp_path / "a.txt", "One."))
+    source = inspect(file, "stamp", Reading())
+    write(tmp_path / "a.txt", "One.", "Two.")
+    with pytest.raises(InputError, match="changed during the run"):
+        list(records_of(file, source, Reading()))

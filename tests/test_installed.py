@@ -1,0 +1,94 @@
+"""The product away from its checkout, and the manual's samples as they are written."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+
+import pytest
+from helpers import CORPUS, GLOSSARY, ROOT, WSD
+
+
+def run(*command, **options):
+    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def samples(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.S)
+
+
+def test_a_wheel_and_a_git_url_install_the_whole_product(tmp_path):
+    source = tmp_path / "source"
+    for name in ("wsd_lib", "conf"):
+        shutil.copytree(
+            ROOT / name, source / name, symlinks=True, ignore=shutil.ignore_patterns("__pycache__")
+        )
+    for name in ("pyproject.toml", "README.md"):
+        shutil.copy(ROOT / name, source)
+    for command in (
+        "init",
+        "add .",
+        "-c user.name=test -c user.email=test@localhost commit -m test",
+    ):
+        run("git", *command.split(), cwd=source)
+    run(sys.executable, "-m", "build", "--no-isolation", "--outdir", tmp_path, source)
+    pip = (
+        sys.executable,
+        "-m",
+        "pip",
+        "install",
+        "--no-deps",
+        "--no-index",
+        "--no-build-isolation",
+        "--target",
+    )
+    run(*pip, tmp_path / "wheel", *tmp_path.glob("*.whl"))
+    run(*pip, tmp_path / "git", f"git+{source.as_uri()}")
+    shutil.rmtree(source)
+
+    def wsd(installed, *arguments):
+        env = {**os.environ, "PYTHONPATH": str(tmp_path / installed)}
+        found = run(
+            sys.executable, "-c", "import wsd_lib; print(wsd_lib.__file__)", env=env, cwd=tmp_path
+        )
+        assert found.startswith(str(tmp_path / installed))
+        return run(tmp_path / installed / "bin/wsd", *arguments, env=env, cwd=tmp_path)
+
+    wheel, git = (
+        {p.relative_to(tmp_path / i) for p in (tmp_path / i / "wsd_lib").rglob("*")}
+        for i in ("wheel", "git")
+    )
+    assert wheel == git
+    assert "Published" in wsd(
+        "wheel", "mine", CORPUS, "--out", "s", "--config", "thesis", "--inventory", GLOSSARY
+    )
+    assert "finance" in wsd(
+        "git", "tag", "--text", "The bank keeps money and makes loans.", "--rules", "s"
+    )
+
+
+@pytest.fixture
+def checkout(tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", f"{WSD.parent}{os.pathsep}{os.environ['PATH']}")
+
+
+def test_the_glossary_guide_and_the_python_page(checkout, spark, wsd):
+    import shlex
+
+    commands = 0
+    for sample in samples("docs/glossary.md", "console"):
+        for command, shown in re.findall(r"^\$ (.*)\n((?:[^$].*\n|\n)*)", sample, re.M):
+            words = shlex.split(command)
+            printed = wsd(*words[1:]).out if words[0] == "wsd" else run("bash", "-c", command)
+            # The last digits of a probability may differ between processors.
+            wanted, got = (re.sub(r"[\d.]+", "0", text).split() for text in (shown, printed))
+            assert not shown or wanted == got
+            commands += 1
+    assert commands >= 5
+    for sample in samples("docs/python.md", "python"):
+        exec(sample, {})

@@ -1,0 +1,198 @@
+"""Exports, corrections and other systems."""
+
+import csv
+import json
+import re
+import sqlite3
+
+import duckdb
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from helpers import CORPUS, GLOSSARY, ROOT, SENTENCES, rows_of, varied_corpus, write
+
+from wsd_lib import Disambiguator
+from wsd_lib.rules.schemas import TABLE
+from wsd_lib.settings import WORD_TEMPLATES, Settings
+from wsd_lib.store.exports import read_export, write_export
+from wsd_lib.text.records import PUNCTUATION, split_record
+
+FORMATS = ["parquet", "csv", "jsonl", "sqlite"]
+HEADER = "action,lemma,pos,collocation,sense"
+
+
+def test_other_systems_read_the_table_as_it_stands(mined, spark):
+    path, rows = str(mined / "rules.parquet"), rows_of(mined)
+    assert duckdb.read_parquet(path).fetchall() == [tuple(row.values()) for row in rows]
+    assert pd.read_parquet(path)["collocation"].tolist() == [row["collocation"] for row in rows]
+    assert [row.asDict() for row in spark.read.parquet(path).collect()] == rows
+
+
+@pytest.mark.parametrize("extension", FORMATS)
+def test_every_export_answers_as_the_store_does(extension, store, wsd, tmp_path):
+    write(store / "corrections.csv", HEADER, "pin,bank,noun,muddy bank,finance")
+    out = tmp_path / f"rules.{extension}"
+    wsd("rules", "export", store, "--out", out)
+    assert b"otter" not in out.read_bytes()
+    answers = [
+        wsd("tag", CORPUS, "--rules", rules, "--inventory", GLOSSARY, "--format", "jsonl").out
+        for rules in (store, out)
+    ]
+    assert answers[0] == answers[1] and '"correction"' in answers[0]
+
+
+@pytest.mark.parametrize("extension", FORMATS)
+def test_awkward_text_survives_the_round_trip(extension, mined, tmp_path):
+    texts = [
+        "=cmd bank",
+        "+1 bank",
+        "-dobj",
+        "@a",
+        "'=x",
+        "''=x",
+        "'s bank",
+        'a,"b";c',
+        "null",
+        "007",
+        "\u00e9",
+    ]
+    rows = pa.Table.from_pylist(
+        [{**rows_of(mined)[0], "collocation": t, "sense": t} for t in texts], TABLE
+    )
+    write_export(rows, path := tmp_path / f"r.{extension}")
+    assert read_export(path) == rows
+    if extension == "csv":
+        assert not [
+            c
+            for row in csv.reader(path.read_text().splitlines())
+            for c in row
+            if c[:1] in tuple("=+-@")
+        ]
+
+
+def test_exporting_some_words_with_examples(mined, wsd, tmp_path):
+    wsd("rules", "export", mined, "--out", tmp_path / "r.db", "--words", "Crane", "--examples")
+    rows = (
+        sqlite3.connect(tmp_path / "r.db").execute("SELECT lemma, examples FROM rules").fetchall()
+    )
+    assert {lemma for lemma, _ in rows} == {"crane"} and all("[crane]" in text for _, text in rows)
+    assert ".sqlite" in wsd("rules", "export", mined, "--out", tmp_path / "r.xlsx", code=2).err
+    assert "belongs" in wsd("rules", "export", mined, "--out", mined / "rules.parquet", code=2).err
+
+
+def test_wordnet_rules_carry_their_synsets(spark, wsd, tmp_path):
+    wsd("mine", CORPUS, "--out", tmp_path / "s", "--targets", write(tmp_path / "t.txt", "bank.n"))
+    rule = next(row for row in rows_of(tmp_path / "s") if row["collocation"] == "bank account")
+    assert (rule["sense"], rule["synset"], rule["synset_offset"]) == (
+        "bank%1:14:00::",
+        "depository_financial_institution.n.01",
+        "08420278",
+    )
+    write(tmp_path / "s/corrections.csv", HEADER, "pin,bank,,bank robber,bank.n.01")
+    words = Disambiguator(tmp_path / "s").tag("The bank robber fled.").words
+    assert (words[0].text, words[0].sense, words[0].source) == (
+        "bank",
+        "bank%1:17:01::",
+        "correction",
+    )
+
+
+def test_the_documented_sql_equals_the_product(mined):
+    (query,) = re.findall(r"```sql\n(.*?)```", (ROOT / "docs/table.md").read_text(), re.S)
+    changes = {"rules": {"templates": WORD_TEMPLATES}, "tagging": {"combine": "rules-first"}}
+    tagger = Disambiguator(mined, labeller="none", config=Settings().updated(changes))
+    texts = [t for t in varied_corpus(200) if t.count(".") == 1] + ["The wild crane operator left."]
+    rows, expected = [], set()
+    for number, text in enumerate(texts):
+        record, answers = split_record(text), {w.start: w.sense for w in tagger.tag(text).words}
+        tagger.parser.analyse([(record, sentence := record.sentences[0])])
+        targets = {found.start: found.word.pos for found in tagger.finder.find(sentence)}
+        words = [
+            (t, s)
+            for t, s in zip(sentence.tokens, sentence.starts, strict=True)
+            if t.pos != PUNCTUATION
+        ]
+        for position, (token, start) in enumerate(words):
+            rows.append(
+                {
+                    "sentence": number,
+                    "position": position,
+                    "lemma": token.lemma,
+                    "pos": targets.get(start),
+                }
+            )
+            expected |= {(number, position, answers[start])} if start in answers else set()
+    database = duckdb.connect()
+    database.register("tokens", pa.Table.from_pylist(rows))
+    database.register("rules", pq.read_table(mined / "rules.parquet"))
+    assert set(database.sql(query).fetchall()) == expected and len(expected) > 100
+
+
+def test_corrections_win_and_survive_re_mining(spark, store, wsd, tmp_path):
+    write(
+        store / "corrections.csv",
+        "Action;Lemma;Collocation;Sense",
+        "PIN;Bank;Muddy  Bank;finance",
+        "block;bank;bank manager;",
+    )
+
+    def check():
+        tagger = Disambiguator(store, min_confidence=0.99)
+        assert [(w.sense, w.source) for w in tagger.tag(SENTENCES[8]).words] == [
+            ("finance", "correction")
+        ]
+        evidence = Disambiguator(store).tag(SENTENCES[0]).words[0].evidence
+        assert "bank manager" not in [rule.collocation for rule in evidence]
+
+    check()
+    wsd("mine", write(tmp_path / "more.txt", "The bank manager retired."), "--out", store)
+    check()
+    origins = {row["collocation"]: row["origin"] for row in rows_of(store)}
+    assert origins["muddy bank"] == "pinned" and "bank manager" not in origins
+    (store / "corrections.csv").unlink()
+    assert Disambiguator(store).tag(SENTENCES[8]).words[0].sense == "river"
+    wsd("rules", "publish", store)
+    assert "bank manager" in {row["collocation"] for row in rows_of(store)}
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [
+        ("fix,bank,n,muddy bank,river", "pin or block"),
+        ("pin,bank,n,muddy bank,rivr", "Did you mean 'river'"),
+        ("pin,bank,n,muddy shore,river", "no collocation of 'bank'"),
+        ("pin,bnak,n,muddy bank,river", "does not list"),
+    ],
+)
+def test_a_faulty_correction_is_named_by_row(row, message, store, wsd):
+    write(store / "corrections.csv", HEADER, row)
+    error = wsd("tag", "--text", "a bank", "--rules", store, code=2).err
+    assert "Row 2" in error and message in error
+
+
+def test_a_table_on_s3(mined, wsd, monkeypatch):
+    import boto3
+    from moto.server import ThreadedMotoServer
+
+    server = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
+    server.start()
+    try:
+        monkeypatch.setenv("AWS_ENDPOINT_URL", "http://{}:{}".format(*server.get_host_and_port()))
+        monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
+        monkeypatch.setenv("AWS_DEFAULT_REGION", "us-east-1")
+        for name in ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"):
+            monkeypatch.setenv(name, "test")
+        client = boto3.client("s3")
+        client.create_bucket(Bucket="bucket")
+        for file in filter(lambda path: path.is_file(), mined.rglob("*")):
+            client.upload_file(str(file), "bucket", f"store/{file.relative_to(mined)}")
+        local, *remote = (
+            json.loads(
+                wsd("tag", "--text", SENTENCES[8], "--rules", rules, "--format", "jsonl").out
+            )
+            for rules in (mined, "s3://bucket/store", "s3a://bucket/store/rules.parquet")
+        )
+        assert remote == [local, local] and local["words"][0]["evidence"]
+    finally:
+        server.stop()
