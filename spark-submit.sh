@@ -13,6 +13,7 @@ if [ -z "${WSD_PYTHON:-}" ] && [ ! -x "$python" ]; then
 fi
 
 export PYSPARK_DRIVER_PYTHON=${PYSPARK_DRIVER_PYTHON:-$python}
+export SPARK_DRIVER_MEMORY=${SPARK_DRIVER_MEMORY:-2g}
 JAVA_HOME=$("$python" -m wsd_lib.resources.java)
 export JAVA_HOME
 if [ -z "${SPARK_HOME:-}" ]; then

@@ -14,6 +14,11 @@ Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
 
 
+def view(values: Any) -> NDArray[Any]:
+    """Return an Arrow array's numbers in place. Unlike `to_numpy`, this does not import pandas."""
+    return np.from_dlpack(values)
+
+
 def unit(vectors: Floats) -> Floats:
     """Scale along the last axis to length one. Zero stays zero, so a cosine is never NaN."""
     length = np.sqrt((vectors * vectors).sum(axis=-1, keepdims=True))

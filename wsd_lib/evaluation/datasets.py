@@ -27,7 +27,7 @@ class Instance:
     start: int
     end: int
     gold: frozenset[str]
-    item: str | None = None  # the lexical sample's name for the word, which its scorer wants
+    record: str  # the same for the instances of one text
 
 
 def load_instances(data: Path, key: Path, targets: Collection[str] | None = None) -> list[Instance]:
@@ -73,7 +73,7 @@ def _all_words(xml: str, path: Path, answers: dict[str, frozenset[str]]) -> list
             f"{path} is neither all-words XML nor a lexical sample: {error}."
         ) from None
     instances = []
-    for document in root.iter("text"):
+    for number, document in enumerate(root.iter("text")):
         pieces, marked, length = [], [], 0
         for sentence in document.iter("sentence"):
             for token in sentence:
@@ -85,10 +85,8 @@ def _all_words(xml: str, path: Path, answers: dict[str, frozenset[str]]) -> list
         text = "".join(pieces)
         for token, start, end in marked:
             name, lemma = token.get("id", ""), lemma_of(token.get("lemma", ""))
-            pos = _pos(token.get("pos", ""), name, path)
-            instances.append(
-                Instance(name, lemma, pos, text, start, end, answers.get(name, frozenset()))
-            )
+            pos, gold = _pos(token.get("pos", ""), name, path), answers.get(name, frozenset())
+            instances.append(Instance(name, lemma, pos, text, start, end, gold, str(number)))
     return instances
 
 
@@ -108,7 +106,7 @@ def _lexical_sample(xml: str, path: Path, answers: dict[str, frozenset[str]]) ->
             start, pos, gold = len(before), _pos(letter, name, path), answers.get(name, frozenset())
             instances.append(
                 Instance(
-                    name, lemma, pos, before + word + after, start, start + len(word), gold, item
+                    name, lemma, pos, before + word + after, start, start + len(word), gold, name
                 )
             )
     return instances

@@ -22,8 +22,7 @@ class Marked:
         self.known: list[Instance] = []  # in the order of the occurrences
         self._owners: dict[str, int] = {}
         targets: list[Target] = []
-        # Two instances of a lexical sample may quote one passage, and are still two records.
-        for (text, _), group in groupby(instances, lambda i: (i.text, i.item and i.id)):
+        for (text, _), group in groupby(instances, lambda i: (i.text, i.record)):
             record = split_record(text)
             for instance in group:
                 if word := tagger.inventory.word(instance.lemma, instance.pos):

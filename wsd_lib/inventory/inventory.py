@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from wsd_lib.arrays import Ints, bounds_of, ranges
+from wsd_lib.arrays import Ints, bounds_of, ranges, view
 from wsd_lib.errors import InputError
 from wsd_lib.inventory.compiled import Concept, Sense, read_table
 from wsd_lib.inventory.names import LETTERS, PARTS_OF_SPEECH, lemma_of, part_of_speech, word_name
@@ -109,7 +109,7 @@ class Inventory(Portable):
 
     def column(self, field: str) -> NDArray[Any]:
         """Return a numeric field of every sense."""
-        return np.from_dlpack(self.sense_table[field].chunk(0))
+        return view(self.sense_table[field].chunk(0))
 
     @cached_property
     def names(self) -> list[str]:
@@ -120,7 +120,7 @@ class Inventory(Portable):
     @cached_property
     def bounds(self) -> Ints:
         """Where each word's senses begin, and where the last one's end."""
-        return bounds_of(np.from_dlpack(self._word_table["size"].chunk(0)))
+        return bounds_of(view(self._word_table["size"].chunk(0)))
 
     @cached_property
     def ambiguous_senses(self) -> int:

@@ -6,7 +6,7 @@ from importlib.resources import files
 import msgspec
 import numpy as np
 
-from wsd_lib.arrays import Floats, Ints, softmax
+from wsd_lib.arrays import Floats, Ints, softmax, view
 from wsd_lib.inventory import Inventory
 from wsd_lib.portable import Portable
 
@@ -63,8 +63,10 @@ def prior_features(inventory: Inventory) -> Floats:
     totals, linked = np.bincount(concepts, counts, len(table)), np.zeros(len(table))
     for name in ("hyponyms", "related"):
         links = table[name].chunk(0)
-        sums = np.concatenate([[0], np.cumsum(totals[np.from_dlpack(links.values)])])
-        linked += np.diff(sums[np.from_dlpack(links.offsets)])
-    synonyms = np.diff(np.from_dlpack(table["synonyms"].chunk(0).offsets)).clip(1)
+        sums = np.concatenate([[0], np.cumsum(totals[view(links.values)])])
+        linked += np.diff(sums[view(links.offsets)])
+    synonyms = np.diff(view(table["synonyms"].chunk(0).offsets)).clip(1)
     ranks = inventory.column("rank").astype(float)
-    return np.log(np.stack([counts + 1, 1 / ranks, linked[concepts] + 1, synonyms[concepts]], 1))
+    columns = [counts + 1, 1 / ranks, linked[concepts] + 1, synonyms[concepts]]
+    features: Floats = np.log(np.stack(columns, axis=1))
+    return features

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from wsd_lib.arrays import Floats, Ints, unit
+from wsd_lib.arrays import Floats, Ints, unit, view
 from wsd_lib.files import digest
 from wsd_lib.inventory import Inventory
 from wsd_lib.labellers import adaptor
@@ -103,7 +103,7 @@ class Contextual(Labeller):
 
     def _encode_senses(self, senses: Ints) -> Floats:
         concepts = self.inventory.column("concept")[senses]
-        categories = np.from_dlpack(self.inventory.concept_table["category"].chunk(0))[concepts]
+        categories = view(self.inventory.concept_table["category"].chunk(0))[concepts]
         parts = SenseParts(self.inventory, self.encoder, self.width).of(concepts)
         # One at a time, so that a sense's vector is the same whichever others are made with it.
         rows = [

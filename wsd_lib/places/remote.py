@@ -1,5 +1,6 @@
 """Reading S3, Google Cloud Storage, Azure and HDFS through Arrow, with no JVM of Spark's."""
 
+import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -22,10 +23,11 @@ class RemotePlace(Place):
     def open(cls, uri: str) -> "RemotePlace":
         """Connect to the URI's file system."""
         scheme = uri.partition(":")[0]
+        endpoint = os.environ.get("AWS_ENDPOINT_URL_S3") or os.environ.get("AWS_ENDPOINT_URL")
         try:
-            if scheme in ("s3", "s3a") and not re.search("[?@]", uri):
-                # Unlike `from_uri`, this asks Amazon nothing when another endpoint is set.
-                return cls(fs.S3FileSystem(), f"{scheme}://", uri.partition("://")[2])
+            if scheme in ("s3", "s3a") and endpoint and not re.search("[?@]", uri):
+                system = fs.S3FileSystem(endpoint_override=endpoint)
+                return cls(system, f"{scheme}://", uri.partition("://")[2])
             system, path = fs.FileSystem.from_uri(re.sub("^s3a:", "s3:", uri))
         except (OSError, ValueError) as error:
             raise InputError(

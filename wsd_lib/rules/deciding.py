@@ -79,7 +79,8 @@ class Decider:
                     source = "only sense"
                 if confidence < least or (rules_only and not rule):
                     continue
-                sense, rivals = senses_of(word)[choice], ()
+                sense = senses_of(word)[choice]
+                rivals: tuple[Rival, ...] = ()
                 if explain and not rule:
                     span = slice(bounds[at], bounds[at + 1])
                     rivals = self._rivals(found, parts[:, span], probabilities[span], matches[at])

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wsd_lib.arrays import Ints, bounds_of
+from wsd_lib.arrays import Ints, bounds_of, view
 from wsd_lib.errors import InputError
 from wsd_lib.inventory import Inventory, Word
 from wsd_lib.portable import Portable
@@ -80,7 +80,7 @@ class RuleTable(Portable):
     @cached_property
     def _index(self) -> tuple[dict[str, int], Ints, Ints]:
         encoded = self.rows["lemma"].combine_chunks().dictionary_encode()
-        codes = np.from_dlpack(encoded.indices) if len(encoded) else np.zeros(0, int)
+        codes = view(encoded.indices) if len(encoded) else np.zeros(0, int)
         numbers = {lemma: number for number, lemma in enumerate(encoded.dictionary.to_pylist())}
         return numbers, np.argsort(codes, kind="stable"), bounds_of(np.bincount(codes))
 

@@ -20,7 +20,7 @@ from wsd_lib.store.waves import Piece, Waves
 
 SIZE_SETTING = "spark.wsd.waveCharacters"
 CHARACTERS_PER_CORE = 600_000  # about ten seconds of work
-MAX_LOCAL_WAVE = 20_000_000  # characters, whose rows pass through the driver
+MAX_LOCAL_WAVE = 4_000_000  # characters, whose rows pass through the driver
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ def label(
         for rows in shipped.get().label(pairs):
             yield from rows.to_batches()
 
-    @inheritable_thread_target(spark)  # type: ignore[untyped-decorator]
+    @inheritable_thread_target(spark)
     def work(wave: Wave, name: str) -> None:
         spread = wave.records.repartition(task_count(spark))
         write_part(

@@ -53,7 +53,7 @@ def drop_files(cluster: Cluster, location: str, patterns: Sequence[str]) -> Outc
     store = Store(cluster.place(location))
     store.require_table()
     with store.locked():
-        parent, gone = store.run(), set()
+        parent, gone = store.run(), set[str]()
         for pattern in patterns:
             full = pattern if pattern in parent.files else str(cluster.place(pattern))
             found = [n for n in parent.files if n == full or n.startswith(f"{full}/")]

@@ -38,7 +38,7 @@ def ship(spark: SparkSession, value: T) -> Shipped[T]:
     context = spark.sparkContext
     # Spark deletes this folder when the session stops, and serves the files until then.
     outbox = Path(context._temp_dir) / "wsd"
-    is_here = context.master.partition("[")[0] == "local"
+    is_here = str(context.master).partition("[")[0] == "local"
 
     def send(name: str, write: Any, add: Any) -> str:
         if not (outbox / name).exists():

@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 import pyarrow as pa
 from pyspark.sql import Column, DataFrame, SparkSession
-from pyspark.sql import functions as sql
+from pyspark.sql.pandas.functions import arrow_udf
 from pyspark.sql.pandas.types import from_arrow_type
 
 from wsd_lib.disambiguator import Disambiguator
@@ -111,7 +111,7 @@ def _tagging(spark: SparkSession, tagger: Disambiguator) -> Callable[[Column], C
         words = [None if text is None else msgspec.to_builtins(t.words) for text, t in pairs]
         return pa.array(words, pa.list_(_WORD))
 
-    function: Callable[[Column], Column] = sql.arrow_udf(tag, from_arrow_type(pa.list_(_WORD)))
+    function: Callable[[Column], Column] = arrow_udf(tag, from_arrow_type(pa.list_(_WORD)))
     return function
 
 

@@ -1,5 +1,6 @@
 """A store's layout, its runs, and publishing a run's table."""
 
+import fnmatch
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
@@ -125,6 +126,8 @@ class Store:
                 "Name a new folder."
             )
         with self.place.locked() as self._check_lock:
+            for name in fnmatch.filter(self.place.children(), ".draft-*-rules.parquet"):
+                (self.place / name).remove()  # a killed writer's
             yield
 
     def create(self, inventory: Inventory) -> StoredInventory:

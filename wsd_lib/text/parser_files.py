@@ -50,5 +50,5 @@ def _prepare(name: str, folder: Path) -> None:
     (folder / LEXICON).write_bytes(msgspec.msgpack.encode(lists))
     # So that text which is already tokenised (`I 'm`) gives the tokens of ordinary text.
     for text in (*BRACKETS, *(text for text in CONTRACTIONS if "'" in text)):
-        nlp.tokenizer.add_special_case(text, [{"ORTH": text}])  # type: ignore[attr-defined]
+        nlp.tokenizer.add_special_case(text, [{"ORTH": text}])  # type: ignore[union-attr]
     nlp.to_disk(folder / PIPELINE, exclude=unused)

@@ -105,9 +105,8 @@ class Trainer:
         return float(torch.cat(parts).mean())
 
     def _resume(self, checkpoint: Path) -> None:
-        plan, *saved = torch.load(checkpoint) if checkpoint.exists() else [None]
-        if plan == self.plan:
-            self.history, self.best, network, optimiser = saved
+        if checkpoint.exists() and (saved := torch.load(checkpoint))[0] == self.plan:
+            _, self.history, self.best, network, optimiser = saved
             self.network.load_state_dict(network)
             self.optimiser.load_state_dict(optimiser)
             log.info("Going on after epoch %d", len(self.history))
