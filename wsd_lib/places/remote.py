@@ -54,6 +54,7 @@ class RemotePlace(Place):
     def fetched(self) -> Iterator[Path]:
         with TemporaryDirectory() as scratch:
             copy = Path(scratch, self.name)
-            with self.system.open_input_stream(self.path, compression=None) as stream:
-                stream.download(str(copy))
+            # In one request, so that a file which is replaced meanwhile is never read in halves.
+            with self.system.open_input_file(self.path) as file:
+                copy.write_bytes(file.read_buffer())
             yield copy

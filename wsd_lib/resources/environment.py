@@ -1,17 +1,21 @@
-"""This Python environment as one archive, for `spark-submit.sh --ship-env`."""
+"""What executors need of this Python environment, as one archive: `spark-submit.sh --ship-env`."""
 
 import sys
 import tarfile
-from importlib.metadata import distributions
+from collections.abc import Iterator
+from importlib.metadata import Distribution, distribution
 from io import BytesIO
 from pathlib import Path
+
+from packaging.requirements import Requirement
 
 from wsd_lib.files import digest
 from wsd_lib.resources.cache import cached
 
-# Large, and only for the driver or for development. Spark gives executors its own PySpark.
-LEFT_OUT = ("torch", "transformers", "pyspark", "playwright", "botocore", "duckdb", "mypy", "ruff")
-_LAUNCHER = """#!/bin/sh
+# Spark gives executors its own PySpark, and the job ships its own code.
+NEEDED = ("msgspec", "numpy", "onnxruntime", "pandas", "pyarrow", "spacy", "tokenizers", "tqdm")
+_LIBRARY = f"lib/python{sys.version_info[0]}.{sys.version_info[1]}"
+_LAUNCHER = b"""#!/bin/sh
 home=$(dirname "$(dirname "$(readlink -f "$0")")")
 PYTHONHOME="$home" LD_LIBRARY_PATH="$home/lib:$LD_LIBRARY_PATH" exec "$home/bin/interpreter" "$@"
 """
@@ -19,37 +23,42 @@ PYTHONHOME="$home" LD_LIBRARY_PATH="$home/lib:$LD_LIBRARY_PATH" exec "$home/bin/
 
 def packed_environment() -> Path:
     """Return an archive with the interpreter and the packages. Executors need no Python."""
-    versions = sorted((package.name, package.version) for package in distributions())
-    return cached(f"environments/{digest(sys.version, sys.prefix, versions)}.tar", _pack)
+    packages: dict[str, Distribution] = {}
+    wanted = list(NEEDED)
+    while wanted:
+        if (package := distribution(wanted.pop())).name not in packages:
+            packages[package.name] = package
+            needs = map(Requirement, package.requires or ())
+            wanted += [n.name for n in needs if not n.marker or n.marker.evaluate({"extra": ""})]
+    versions = sorted((name, package.version) for name, package in packages.items())
+    # Compressed, because Spark unpacks a plain .tar without its files' permissions.
+    name = f"environments/{digest(sys.version, sys.base_prefix, versions)}.tar.gz"
+    return cached(name, lambda path: _pack(path, list(packages.values())))
 
 
-def _pack(path: Path) -> None:
-    def keep(member: tarfile.TarInfo) -> tarfile.TarInfo | None:
-        parent, name = Path(member.name).parent.name, Path(member.name).name
-        is_unused = parent == "site-packages" and (
-            name.endswith(".pth") or name.partition("-")[0] in LEFT_OUT
-        )
-        member.mode |= 0o044 | (member.mode & 0o100) >> 3 | (member.mode & 0o100) >> 6
-        return None if is_unused else member
-
-    base, library = Path(sys.base_prefix), f"lib/python{sys.version_info[0]}.{sys.version_info[1]}"
-    with tarfile.open(path, "w", dereference=True) as archive:
-        archive.add(sys.executable, "bin/interpreter", filter=keep)
-        standard = [
-            p
-            for p in (base / library).iterdir()
-            if p.exists()
-            and p.name not in ("site-packages", "test")
-            and not p.name.startswith("config-")
-        ]
-        for part in (*base.glob("lib/libpython3*.so*"), *standard):
-            archive.add(part, part.relative_to(base), filter=keep)
-        archive.add(
-            Path(sys.prefix, library, "site-packages"), f"{library}/site-packages", filter=keep
-        )
+def _pack(path: Path, packages: list[Distribution]) -> None:
+    with tarfile.open(path, "w:gz", compresslevel=1, dereference=True) as archive:
+        for source, name in _files(packages):
+            if source.is_file() and {"test", "tests"}.isdisjoint(Path(name).parts[:-1][:5]):
+                archive.add(source, name)
         launcher = tarfile.TarInfo("bin/python")
         launcher.size, launcher.mode = len(_LAUNCHER), 0o755
-        archive.addfile(launcher, BytesIO(_LAUNCHER.encode()))
+        archive.addfile(launcher, BytesIO(_LAUNCHER))
+
+
+def _files(packages: list[Distribution]) -> Iterator[tuple[Path, str]]:
+    base = Path(sys.base_prefix)
+    yield Path(sys.executable), "bin/interpreter"
+    standard = (base / _LIBRARY).iterdir()
+    for part in (*base.glob("lib/libpython3*.so.*"), *standard):
+        if not part.name.startswith(("site-packages", "config-")):
+            for file in (part, *part.rglob("*")):
+                if ".opt-" not in file.name:
+                    yield file, str(file.relative_to(base))
+    for package in packages:
+        for listed in package.files or ():
+            if listed.parts[0] != "..":
+                yield Path(listed.locate()), f"{_LIBRARY}/site-packages/{listed}"
 
 
 if __name__ == "__main__":

@@ -17,6 +17,7 @@ from wsd_lib.settings import Settings
 from wsd_lib.text.records import Occurrence, Record, Sentence
 
 SOURCES = ("prior", "context", "rule")
+TRUST_ALONE, TRUST_BESIDE_LABELLER = 0.5, 0.1  # the least that mined shares weigh
 
 Matches = tuple[Rule, ...]
 
@@ -132,9 +133,11 @@ class Decider:
         senses, bounds = self.odds.inventory.candidates(words)
         parts, prior = np.zeros((len(SOURCES), len(senses))), self.odds.prior(senses, bounds)
         if self.table is not None and self.settings.prior:
-            prior = mix_priors(
-                prior, self.table.shares[senses], self.table.sentences[senses], bounds
-            )
+            mined = self.table.shares[senses], self.table.sentences[senses]
+            # Beside a labeller and a dictionary's prior, the shares mostly repeat those two.
+            is_informed = self.labeller is not None and self.odds.has_prior
+            trust = TRUST_BESIDE_LABELLER if is_informed else TRUST_ALONE
+            prior = mix_priors(prior, *mined, bounds, trust)
         parts[0] = np.log(prior)
         parts[1] = scores
         parts[1] *= self.odds.scale

@@ -8,9 +8,12 @@ from wsd_lib.arrays import Floats, Ints, argmax, normalise, softmax, spread
 from wsd_lib.labellers.calibration import Odds
 
 SAMPLE = 1000  # sentences of a word: enough to know a share within two points
-ROUNDS = 4
 DICTIONARY_WORTH = 10.0  # the dictionary's prior counts as this many sentences
-MAX_TRUST = 0.6  # what the corpus's shares weigh in a tagger's prior, given endless sentences
+# Shares that lie near the dictionary's prior differ from it mostly by the labeller's own bias.
+# These are the divergences, in nats, between which they go from being doubted to being believed.
+BELIEVED_IN_MINING = (0.08, 0.18)
+BELIEVED_IN_TAGGING = (1.0, 1.5)
+MAX_TRUST = 0.8  # what believed shares weigh in a tagger's prior
 
 
 @dataclass(frozen=True)
@@ -31,9 +34,9 @@ def label(scores: Floats, prior: Floats, bounds: Ints, odds: Odds) -> tuple[Floa
 def mine_profile(words: Ints, sentences: Ints, scores: Floats, odds: Odds, adapt: bool) -> Profile:
     """Estimate the shares from occurrences that are sorted by word, then by sentence hash.
 
-    This is expectation-maximisation over scores that hold no prior. Each round replaces more of
-    the dictionary's prior with what the contexts support, so the dictionary does not echo back.
-    It stops early, because in the limit it would amplify the labeller's biases as well.
+    This is one round of expectation-maximisation over scores that hold no prior: what the contexts
+    support takes the place of the dictionary's prior, so the dictionary does not echo back.
+    Further rounds would mostly amplify the labeller's biases.
     """
     inventory, size = odds.inventory, int(odds.inventory.bounds[-1])
     _, all_bounds = inventory.candidates(words)
@@ -41,22 +44,31 @@ def mine_profile(words: Ints, sentences: Ints, scores: Floats, odds: Odds, adapt
     senses, bounds = inventory.candidates(words[sampled])
     scores = scores[spread(sampled, all_bounds)]
     seen = np.bincount(senses, minlength=size)
-    dictionary = np.ones(size)
-    dictionary[senses] = odds.prior(senses, bounds)
-    prior = dictionary
-    for remaining in range(ROUNDS * adapt, -1, -1):
-        probabilities, best = label(scores, prior[senses], bounds, odds)
-        mass = np.bincount(senses, probabilities, size)
-        if remaining:
-            prior = (mass + DICTIONARY_WORTH * dictionary) / (seen + DICTIONARY_WORTH)
+    prior = np.ones(size)
+    prior[senses] = odds.prior(senses, bounds)
+    if adapt:
+        mass = np.bincount(senses, label(scores, prior[senses], bounds, odds)[0], size)
+        shares = (mass + DICTIONARY_WORTH * prior) / (seen + DICTIONARY_WORTH)
+        prior += _belief(shares, prior, inventory.bounds, BELIEVED_IN_MINING) * (shares - prior)
+    probabilities, best = label(scores, prior[senses], bounds, odds)
+    mass = np.bincount(senses, probabilities, size)
     seen = np.maximum(seen, 1)
     return Profile(prior, mass / seen, np.bincount(senses[best], minlength=size) / seen)
 
 
-def mix_priors(dictionary: Floats, mined: Floats, sentences: Floats, bounds: Ints) -> Floats:
-    """Return a tagger's prior: the more sentences behind the mined shares, the more they weigh."""
-    trust = MAX_TRUST * sentences / (sentences + DICTIONARY_WORTH)
+def mix_priors(
+    dictionary: Floats, mined: Floats, sentences: Floats, bounds: Ints, least_trust: float
+) -> Floats:
+    """Return a tagger's prior. Mined shares weigh more with their sentences and their divergence."""
+    belief = _belief(mined, dictionary, bounds, BELIEVED_IN_TAGGING)
+    trust = least_trust + belief * (MAX_TRUST - least_trust)
+    trust *= sentences / (sentences + DICTIONARY_WORTH)
     return normalise((1 - trust) * dictionary + trust * mined, bounds)
+
+
+def _belief(shares: Floats, prior: Floats, bounds: Ints, span: tuple[float, float]) -> Floats:
+    terms = shares * np.log(np.maximum(shares, 1e-9) / prior)
+    return spread(np.interp(np.add.reduceat(terms, bounds[:-1]), span, (0, 1)), bounds)
 
 
 def _sentence_rank(words: Ints, sentences: Ints) -> Ints:

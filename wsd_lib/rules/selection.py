@@ -18,7 +18,7 @@ from wsd_lib.rules.templates import DEFAULT, REACH, kind_of
 from wsd_lib.settings import RuleSettings, by_pos
 
 SMOOTHING = 3.0  # sentences' worth of the word's own shares that every collocation starts with
-MIN_WEIGHT = 0.15  # log odds that a rule must add to the word's shares
+MIN_WEIGHT = 0.3  # log odds that a rule must add to the word's shares
 MIN_SHARE = 0.01  # of a sense that is never the label, to be listed among the word's shares
 
 
