@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -78,8 +79,6 @@ def checkout(tmp_path, monkeypatch):
 
 
 def test_the_glossary_guide_and_the_python_page(checkout, spark, wsd):
-    import shlex
-
     commands = 0
     for sample in samples("docs/glossary.md", "console"):
         for command, shown in re.findall(r"^\$ (.*)\n((?:[^$].*\n|\n)*)", sample, re.M):

@@ -89,3 +89,9 @@ def test_targets(wordnet, tmp_path):
     assert read_targets(path, wordnet) == ["bank.n", "interest_rate.n", "soggy.a"]
     with pytest.raises(InputError, match=r"Line 2 .* only as adjective"):
         read_targets(write(path, "bank", "creative.n"), wordnet)
+
+
+@pytest.mark.parametrize("count", ["1200", '"1,200"', "1.200", "1 200", "1200.00", "1.2E+03"])
+def test_counts_as_spreadsheets_write_them(count, tmp_path):
+    path = write(tmp_path / "g.csv", "lemma,pos,sense,gloss,count", f"a,n,1,x,{count}")
+    assert load_inventory(path).column("count").tolist() == [1200]

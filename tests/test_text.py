@@ -4,9 +4,9 @@ import pytest
 import spacy
 from helpers import SENTENCES
 
+from wsd_lib.resources.spacy_models import spacy_model
 from wsd_lib.rules.templates import collocations
 from wsd_lib.settings import TEMPLATES
-from wsd_lib.text.parser_files import PIPELINE
 from wsd_lib.text.records import MAX_SENTENCE, split_record
 from wsd_lib.text.target_filter import TargetFilter
 
@@ -54,11 +54,8 @@ def test_tokenised_text_gives_the_same_collocations(tagger):
 
 
 def test_the_onnx_tagger_agrees_with_stock_spacy(tagger):
-    from wsd_lib.resources.spacy_models import spacy_model
-
     with spacy_model("en_core_web_sm") as folder:
         stock = spacy.load(folder, exclude=["ner", "attribute_ruler", "lemmatizer"])
-    assert (tagger.parser.folder / PIPELINE).is_dir()
     for doc, ours in zip(map(stock, SENTENCES), analysed(tagger, *SENTENCES), strict=True):
         assert [(t.text, t.tag) for t in ours.tokens] == [(t.text, t.tag_) for t in doc]
         assert list(zip(ours.heads, ours.labels, strict=True)) == [(t.head.i, t.dep_) for t in doc]

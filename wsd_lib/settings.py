@@ -64,9 +64,9 @@ class RuleSettings(Section, frozen=True):
 
     templates: tuple[Template, ...] = TEMPLATES
     reliability: Literal["probability", "cosine"] = "probability"
-    twsd: Cosine | dict[Pos, Cosine] = 0.4
+    twsd: Cosine | dict[Pos, Cosine] = 0.3
     tfre: Positive | dict[Pos, Positive] = 3
-    tsco: Share | dict[Pos, Share] = 0.3
+    tsco: Share | dict[Pos, Share] = 0.2
     function_words: tuple[str, ...] = FUNCTION_WORD_COLLOCATIONS
     informative_only: bool = True
     examples: Annotated[int, Meta(ge=0, le=20)] = 2
@@ -92,7 +92,7 @@ class Settings(Section, frozen=True):
         """Return a copy with nested `changes`, in which None changes nothing."""
         merged = _merge(msgspec.to_builtins(self), changes, source, "")
         try:
-            return msgspec.convert(merged, Settings)
+            return msgspec.convert(merged, Settings, strict=False)  # "4" is 4
         except msgspec.ValidationError as error:
             raise InputError(_explain(str(error), source)) from None
 

@@ -1,5 +1,6 @@
 """The entry point: running a command, and turning failures into one message and an exit code."""
 
+import io
 import logging
 import os
 import sys
@@ -16,6 +17,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     args = build_parser().parse_args(arguments)
     # Small matrix products are slower on several threads; the cores go to the encoder instead.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
     log.handlers, log.propagate = [logging.StreamHandler()], False
     log.setLevel(logging.INFO)
     module, function = args.handler.split(".")

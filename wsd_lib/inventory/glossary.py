@@ -64,9 +64,11 @@ def _compile(folder: Path, path: Path) -> None:
 
 
 def _count(cell: str, where: str) -> float:
-    """Read a whole number, with or without thousands separators or a zero fraction."""
+    """Read a whole number, as spreadsheets write them: 1200, 1,200, 1200.00 or 1.2E+03."""
     if not cell:
         return 0.0
+    if re.fullmatch(r"\d(?:[.,]\d+)?[eE]\+?\d{1,2}", cell):
+        return float(cell.replace(",", "."))
     whole = re.fullmatch(r"(\d{1,15}|[1-9]\d{0,2}(?:[,.'\s]\d{3}){1,4})(?:[.,]00?)?", cell)
     if not whole:
         raise InputError(f"{where} has the count {cell!r}. Use a whole number, or leave it empty.")

@@ -17,7 +17,7 @@ from wsd_lib.settings import Settings
 from wsd_lib.text.records import Occurrence, Record, Sentence
 
 SOURCES = ("prior", "context", "rule")
-TRUST_ALONE, TRUST_BESIDE_LABELLER = 0.5, 0.1  # the least that mined shares weigh
+TRUST_ALONE = 0.5  # the least that mined shares weigh with no labeller, or no other prior
 
 Matches = tuple[Rule, ...]
 
@@ -136,8 +136,7 @@ class Decider:
             mined = self.table.shares[senses], self.table.sentences[senses]
             # Beside a labeller and a dictionary's prior, the shares mostly repeat those two.
             is_informed = self.labeller is not None and self.odds.has_prior
-            trust = TRUST_BESIDE_LABELLER if is_informed else TRUST_ALONE
-            prior = mix_priors(prior, *mined, bounds, trust)
+            prior = mix_priors(prior, *mined, bounds, 0.0 if is_informed else TRUST_ALONE)
         parts[0] = np.log(prior)
         parts[1] = scores
         parts[1] *= self.odds.scale

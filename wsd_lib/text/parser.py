@@ -112,10 +112,19 @@ class Parser(Portable):
         with lean_imports():
             import spacy
 
-        nlp: Any = spacy.load(self.folder / PIPELINE, exclude=self.about["unused"])
+        # The stored tokenizer replaces whichever is made first, so spare making the English one.
+        spacy.registry.tokenizers.register("wsd.Empty.v1", func=_empty_tokenizer)
+        config = {"nlp": {"tokenizer": {"@tokenizers": "wsd.Empty.v1"}}}
+        nlp: Any = spacy.load(self.folder / PIPELINE, exclude=self.about["unused"], config=config)
         nlp.tokenizer.max_cache_size = MAX_VOCABULARY
         return nlp
 
     @cached_property
     def _session(self) -> Any:
         return open_session(self.folder / GRAPH)
+
+
+def _empty_tokenizer() -> Any:
+    from spacy.tokenizer import Tokenizer
+
+    return lambda nlp: Tokenizer(nlp.vocab)
