@@ -4,7 +4,8 @@ The adaptors learn from WordNet's example sentences. The handful of numbers in c
 are fitted by maximum likelihood on semeval2007 and EnglishLS.train, which weigh the same.
 """
 
-from dataclasses import dataclass
+import csv
+import dataclasses
 from pathlib import Path
 
 import msgspec
@@ -23,14 +24,15 @@ from wsd_lib.labellers import adaptor
 from wsd_lib.labellers.calibration import Calibration, calibration_for, prior_features
 from wsd_lib.labellers.encoder import Encoder
 from wsd_lib.settings import resolve_settings
+from wsd_lib.text.records import split_record
 
 FILE = adaptor.WEIGHTS / "calibration.json"
-PRESETS = ("default", "accurate")
+ENCODERS = {p: Path(resolve_settings(p).labeller.encoder).name for p in ("default", "accurate")}
 PRIORS = 4  # the last columns of features
 RIDGE = 1e-4  # shares the weight between cues that the tuning sets cannot tell apart
 
 
-@dataclass
+@dataclasses.dataclass
 class Choices:
     """A tuning set's ambiguous instances, with a row of features for each candidate sense."""
 
@@ -153,23 +155,58 @@ def fit_scales(name: str, sets: list[Choices]) -> None:
 def fit_adaptors(data: Data) -> None:
     from wsd_lib.training.adaptor import Examples, save_adaptor, train_adaptor
 
-    for preset in PRESETS:
+    for preset in ENCODERS:
         name = resolve_settings(preset).labeller.encoder
         encoder = Encoder(name)
         print(save_adaptor(train_adaptor(Examples(load_inventory(), encoder)), name, encoder))
 
 
+def fit_cues(name: str, sets: list[Choices]) -> None:
+    cues = fit(sets, f"{name}, cues")[:-PRIORS]
+    cues *= 2 / cues.sum()  # so that a score is about a cosine
+    update(name, cues=cues.reshape(2, 2, -1))
+    fit_scales(name, [own.mixed(block_diag(cues[:, None], np.eye(PRIORS))) for own in sets])
+
+
 def fit_contextual(data: Data) -> None:
     """Fit each shipped encoder, and the default one without its adaptor to stand for all others."""
-    for preset, plain in [*((preset, False) for preset in PRESETS), ("default", True)]:
-        name = "contextual" if plain else Path(resolve_settings(preset).labeller.encoder).name
-        step = 1 if (preset, plain) == ("default", False) else 4  # a quarter does for the others
-        sets = tuning_sets(data, cue_features, plain=plain, step=step, config=preset)
-        cues = fit(sets, f"{name}, cues")[:-PRIORS]
-        cues *= 2 / cues.sum()  # so that a score is about a cosine
-        update(name, cues=cues.reshape(2, 2, -1))
-        matrix = block_diag(cues[:, None], np.eye(PRIORS))
-        fit_scales(name, [own.mixed(matrix) for own in sets])
+    for preset, name in ENCODERS.items():
+        step = 1 if preset == "default" else 4  # a quarter does for the slow one
+        fit_cues(name, tuning_sets(data, cue_features, step=step, config=preset))
+    fit_cues("contextual", tuning_sets(data, cue_features, plain=True, step=4))
+
+
+def fit_glossaries(data: Data) -> None:
+    """Fit on the same sets with glossaries of bare definitions, and a sentence as the context."""
+
+    def in_its_sentence(instance: Instance) -> Instance:
+        own = [s for s in split_record(instance.text).sentences if s.start <= instance.start][-1]
+        text, start, end = instance.text[own.start : own.end], instance.start, instance.end
+        return dataclasses.replace(
+            instance, text=text, start=start - own.start, end=end - own.start
+        )
+
+    named = []
+    for source, instances in [
+        ("wordnet", data.all_words("semeval2007")),
+        (data.dictionary, list(map(in_its_sentence, data.lexical_sample("train")[::4]))),
+    ]:
+        inventory, path = load_inventory(source), data.work / f"glossary-{len(named)}.csv"
+        words = dict.fromkeys(inventory.word(i.lemma, i.pos) for i in instances)
+        rows = [
+            (w.lemma, w.pos, s.key, s.gloss, int(s.count))
+            for w in words
+            for s in inventory.senses(w)
+        ]
+        with path.open("w", newline="") as file:
+            csv.writer(file).writerows([("lemma", "pos", "sense", "gloss", "count"), *rows])
+        named.append((path, instances))
+    for preset, name in ENCODERS.items():
+        sets = [
+            choices(Disambiguator(inventory=path, config=preset), own, cue_features)
+            for path, own in named
+        ]
+        fit_cues(f"{name}/glossary", sets)
 
 
 def fit_overlap(data: Data) -> None:
@@ -188,7 +225,7 @@ def fit_gloss_models(data: Data) -> None:
 def fit_rules(data: Data) -> None:
     """Fit the weight of the default labeller's rules, beside each labeller."""
     stores = data.news_store(), data.senseval_store()
-    encoders = [Path(resolve_settings(preset).labeller.encoder).name for preset in PRESETS]
+    encoders = [name + kind for name in ENCODERS.values() for kind in ("", "/glossary")]
     for labeller, names in {
         "contextual": ["contextual", *encoders],
         "hrwe": ["hrwe", "basile", "sgm", "mgm"],
@@ -203,6 +240,7 @@ def fit_rules(data: Data) -> None:
 STEPS = {
     "adaptors": fit_adaptors,
     "contextual": fit_contextual,
+    "glossaries": fit_glossaries,
     "overlap": fit_overlap,
     "gloss-models": fit_gloss_models,
     "rules": fit_rules,

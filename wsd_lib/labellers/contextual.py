@@ -28,7 +28,9 @@ class Contextual(Labeller):
     def __init__(self, inventory: Inventory, encoder: str, adapt: bool = True) -> None:
         self.inventory, self.encoder = inventory, Encoder(encoder)
         self.adaptor = adaptor.adaptor_file(encoder, self.encoder.identity) if adapt else None
-        self.calibration = self.adaptor.stem if self.adaptor else "contextual"
+        self.calibration = "contextual"
+        if self.adaptor:  # it learned from WordNet's rich entries, and helps less with bare glosses
+            self.calibration = self.adaptor.stem + ("" if inventory.is_general else "/glossary")
         self.cue_weights = np.array(calibration_for(self.calibration).cues, np.float32)
         self.width = len(self._weights["text_centre"])
         model = digest(self.encoder.identity, self.adaptor)
