@@ -98,7 +98,8 @@ def all_words(args, data: Data):
     rows += [[f"*{name}*", f1, *[""] * (len(F1_HEADER) - 2)] for name, f1 in PUBLISHED.items()]
     alone, helped = (judge(instances, results[name]) for name in ("default", "default + table"))
     note = (
-        f"Rules match {score(instances, results['default + table']).rule_coverage:.0%} of the instances. "
+        f"Rules match {score(instances, results['default + table']).rule_coverage:.0%} "
+        "of the instances. "
         f"The table adds {100 * (np.mean(helped) - np.mean(alone)):+.2f} to the default labeller "
         f"(McNemar's p = {paired_p(helped, alone):.2g})."
     )

@@ -36,8 +36,17 @@ PEER_DATA = [
     "tokenizers/punkt/PY3",
     "tokenizers/punkt",
 ]
-PYTHON = "import sys, wsd_lib; lines = open(sys.argv[1]); tagger = wsd_lib.Disambiguator(sys.argv[2], config=sys.argv[3]); all(tagger.tag_many(lines))"
-SPACY = "import sys, spacy; nlp = spacy.blank('en'); nlp.add_pipe('wsd', config={'rules': sys.argv[2], 'config': sys.argv[3]}); list(map(len, nlp.pipe(open(sys.argv[1]))))"
+PYTHON = """
+import sys, wsd_lib
+tagger = wsd_lib.Disambiguator(sys.argv[2], config=sys.argv[3])
+all(tagger.tag_many(open(sys.argv[1])))
+"""
+SPACY = """
+import sys, spacy
+nlp = spacy.blank("en")
+nlp.add_pipe("wsd", config={"rules": sys.argv[2], "config": sys.argv[3]})
+list(map(len, nlp.pipe(open(sys.argv[1]))))
+"""
 HEADER = [
     "",
     "text",
@@ -267,7 +276,10 @@ class Bench:
         figure.savefig(
             (ROOT / "docs" if self.args.write else self.data.work) / "speed.png", dpi=110
         )
-        text = f"From raw text, spaCy with first sense scores {first:.1f} on ALL, and `fast` {points['fast'][1] - first:+.1f} beside it."
+        text = (
+            f"From raw text, spaCy with first sense scores {first:.1f} on ALL, "
+            f"and `fast` {points['fast'][1] - first:+.1f} beside it."
+        )
         publish(self.args, "speed.md", "first-sense", text)
 
     def waiting(self):

@@ -155,7 +155,8 @@ class Experiments:
             self.data.work / "tuned.toml",
         )
         config.write_text(
-            f"preset = 'thesis'\n[labeller]\nvectors = '{SAMPLE}'\nrelevant = {self.chosen['relevant']}\n"
+            f"preset = 'thesis'\n[labeller]\nvectors = '{SAMPLE}'\n"
+            f"relevant = {self.chosen['relevant']}\n"
         )
         store, train = (
             data.senseval_store(config, "senseval-tuned"),

@@ -92,6 +92,7 @@ def test_a_slow_pipe_is_answered_line_by_line_and_a_flood_in_order(mined):
     ],
 )
 def test_commands_import_only_what_they_need(arguments, unwanted, tagger):
-    script = "import atexit, sys; atexit.register(lambda: print(*sys.modules)); from wsd_lib.cli.main import main; main()"
+    script = "import atexit, sys; atexit.register(lambda: print(*sys.modules))\n"
+    script += "from wsd_lib.cli.main import main; main()"
     run = subprocess.run([sys.executable, "-c", script, *arguments], capture_output=True, text=True)
     assert "wsd_lib" in run.stdout.split() and unwanted.isdisjoint(run.stdout.split())

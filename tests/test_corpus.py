@@ -17,6 +17,7 @@ from wsd_lib.text.sources import inspect, list_files, records_of
 
 TEXTS = ['"Stop," he said at the caf\u00e9.', "The bank, at last."]
 PLAIN = "\n".join(TEXTS).encode()
+CSV = 'Export\nid;TEXT\n1;"""Stop,"" he said at the caf\u00e9."\n;\n2;The bank, at last.'
 JSON = "\n".join(json.dumps({"id": 1, "Text": text}) for text in TEXTS).encode()
 
 
@@ -38,7 +39,7 @@ def read(path, tallies=None, **reading):
         "wiki_00": b'<doc id="1" url="u" title="T">\n' + PLAIN + b"\n</doc>\n",
         "wiki_01": JSON,
         "a.jsonl.gz": gzip.compress(JSON + b'\n\n{"text": null}'),
-        "a.csv": 'Export\nid;TEXT\n1;"""Stop,"" he said at the caf\u00e9."\n;\n2;The bank, at last.'.encode(),
+        "a.csv": CSV.encode(),
         "a.tsv": b"text\tid\n" + PLAIN.replace(b"\n", b"\t1\n"),
     }.items(),
 )

@@ -21,7 +21,8 @@ KEY = (
 def lexical_sample(tmp_path, answers):
     """Write the example corpus's first sentences as instances, with the format's quirks."""
     instances = [
-        f'<instance id="b.{n}" docsrc="x">\n<context>\n&frac12 & {text.replace("bank", "<head>bank</head>")} A <head>bank</head>.\n</context>\n</instance>'
+        f'<instance id="b.{n}" docsrc="x">\n<context>\n&frac12 & '
+        + f"{text} A bank.\n</context>\n</instance>".replace("bank", "<head>bank</head>")
         for n, text in enumerate(SENTENCES[: len(answers)])
     ]
     data = write(tmp_path / "data", '<lexelt item="bank.n">', *instances, "</lexelt>")

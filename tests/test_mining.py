@@ -4,6 +4,7 @@ import json
 import random
 import shutil
 from collections import Counter, defaultdict
+from itertools import pairwise
 
 import pytest
 from chispa import assert_df_equality
@@ -61,9 +62,7 @@ def test_any_split_into_files_and_runs_gives_the_same_table(
         reducing.SIZE_SETTING, [70, 10_000][seed]
     )  # with and without splitting frequent words
     cuts = [0, *sorted(rng.sample(range(1, len(texts)), 4)), len(texts)]
-    files = [
-        write(tmp_path / f"{a}.txt", *texts[a:b]) for a, b in zip(cuts, cuts[1:], strict=False)
-    ]
+    files = [write(tmp_path / f"{a}.txt", *texts[a:b]) for a, b in pairwise(cuts)]
     rng.shuffle(files)
     for run in (files[:2], files[1:]):
         mine(wsd, tmp_path / "s", *run)

@@ -59,7 +59,7 @@ def mine_profile(words: Ints, sentences: Ints, scores: Floats, odds: Odds, adapt
 def mix_priors(
     dictionary: Floats, mined: Floats, sentences: Floats, bounds: Ints, least_trust: float
 ) -> Floats:
-    """Return a tagger's prior. Mined shares weigh more with their sentences and their divergence."""
+    """Return a tagger's prior. Mined shares weigh more with their sentences and divergence."""
     belief = _belief(mined, dictionary, bounds, BELIEVED_IN_TAGGING)
     trust = least_trust + belief * (MAX_TRUST - least_trust)
     trust *= sentences / (sentences + DICTIONARY_WORTH)

@@ -113,7 +113,7 @@ def _start(conf: Mapping[str, str]) -> "SparkSession":
         logging = (PRESETS / "log4j2.properties").resolve().as_uri()
         defaults["spark.driver.defaultJavaOptions"] = f"-Dlog4j2.configurationFile={logging}"
         defaults["spark.driver.memory"] = f"{1 + thread_count() // 4}g"
-        defaults["spark.master"] = f"local[{thread_count()}]"
+        defaults["spark.master"] = f"local[{thread_count()},2]"  # a task gets a second try
         if conf.get("spark.master", "local").startswith("local"):
             defaults.update(_ONE_MACHINE)
     log.info("Starting Spark")
