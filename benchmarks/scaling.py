@@ -1,12 +1,14 @@
 """What re-mining costs beside a full run, and how mining grows from 60,000 sentences to 600,000."""
 
 import json
+import re
 import shutil
 
 from common import WSD, arguments, data_of, publish, table
 from timing import timed
 
 from wsd_lib.places import open_place
+from wsd_lib.runtime import thread_count
 from wsd_lib.store.store import Store
 
 
@@ -27,9 +29,14 @@ def remining(args, data):
     full = store.manifest(store.run_ids()[0])
     shutil.rmtree(copy, ignore_errors=True)
     shutil.copytree(news, copy)
-    summary, seconds, _ = mine(
-        *data.news, *sorted(data.folder.glob("corpora/news-2011/*"))[15:18], "--out", copy
-    )
+    (events := copy / "events").mkdir()
+    log = ["enabled=true", f"dir={events.as_uri()}", "compress=false", "rolling.enabled=false"]
+    more = sorted(data.folder.glob("corpora/news-2011/*"))[15:18]
+    options = [f"--conf=spark.eventLog.{setting}" for setting in log]
+    summary, seconds, _ = mine(*data.news, *more, "--out", copy, *options)
+    logged = next(events.glob("[!.]*")).read_text()
+    shuffled = sum(map(int, re.findall(r'"Shuffle Bytes Written":(\d+)', logged)))
+    shutil.rmtree(events)
     whole, sentences = (
         full.seconds["labelling"] + full.seconds["counting"],
         full.tallies["sentences"],
@@ -42,14 +49,14 @@ def remining(args, data):
             full.seconds["labelling"],
             full.seconds["counting"],
             "",
-            f"{megabytes(news):.0f}",
+            f"{megabytes(news / 'occurrences'):.0f}",
         ],
         [
             f"{added / sentences:.1%} more",
             f"{added:,}",
             *(summary["seconds"][n] for n in ("labelling", "counting")),
             f"{seconds / whole:.0%}",
-            f"{megabytes(copy):.0f}",
+            f"{megabytes(copy / 'occurrences'):.0f}",
         ],
     ]
     header = [
@@ -58,9 +65,17 @@ def remining(args, data):
         "labelling (s)",
         "counting (s)",
         "of the full run",
-        "store (MB)",
+        "occurrences (MB)",
     ]
     publish(args, "speed.md", "re-mining", table(header, rows))
+    hours = {name: s * thread_count() / 3600 * 1e9 / sentences for name, s in full.seconds.items()}
+    rows = [
+        ["labelling", f"{hours['labelling']:,.0f} core-hours, once"],
+        ["counting", f"{hours['counting']:,.0f} core-hours for each run"],
+        ["shuffle", f"{shuffled / summary['sentences']:,.0f} GB for each run"],
+        ["stored occurrences", f"{megabytes(news / 'occurrences') * 2**20 / sentences:,.0f} GB"],
+    ]
+    publish(args, "speed.md", "projection", table(["", "projected"], rows))
 
 
 def growth(args, data):

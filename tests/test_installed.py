@@ -78,9 +78,9 @@ def checkout(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", f"{WSD.parent}{os.pathsep}{os.environ['PATH']}")
 
 
-def test_the_glossary_guide_and_the_python_page(checkout, spark, wsd):
+def test_the_readme_the_guide_and_the_python_page(checkout, spark, wsd):
     commands = 0
-    for sample in samples("docs/glossary.md", "console"):
+    for sample in samples("README.md", "console") + samples("docs/glossary.md", "console"):
         for command, shown in re.findall(r"^\$ (.*)\n((?:[^$].*\n|\n)*)", sample, re.M):
             words = shlex.split(command)
             printed = wsd(*words[1:]).out if words[0] == "wsd" else run("bash", "-c", command)
