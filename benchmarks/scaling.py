@@ -81,10 +81,11 @@ def remining(args, data):
 def growth(args, data):
     corpora, rows = data.folder / "corpora", []
     news, wiki = (sorted(corpora.glob(f"{name}/*")) for name in ("news-2011", "wikipedia"))
+    words = [] if args.all_words else ["--targets", data.targets]
     leipzig = sorted(corpora.glob("leipzig/*"))
     for files in ([*news[:5], *wiki[:2], *leipzig[1:]], [*news, *wiki[:24], *leipzig]):
         shutil.rmtree(out := data.work / "growth", ignore_errors=True)
-        summary, seconds, peak = mine(*files, "--out", out, "--labeller", args.labeller)
+        summary, seconds, peak = mine(*files, "--out", out, "--labeller", "hrwe", *words)
         rows.append(
             [
                 f"{summary['sentences']:,}",
@@ -93,14 +94,19 @@ def growth(args, data):
                 f"{megabytes(out):,.0f}",
             ]
         )
-    header = [f"sentences ({args.labeller})", "ms a sentence", "largest process (MB)", "store (MB)"]
+    header = [
+        f"sentences (HRWE, {'48' if words else 'all'} words)",
+        "ms a sentence",
+        "largest process (MB)",
+        "store (MB)",
+    ]
     publish(args, "speed.md", "growth", table(header, rows))
 
 
 if __name__ == "__main__":
     steps = {"re-mining": remining, "growth": growth}
     parser = arguments(__doc__)
-    parser.add_argument("--labeller", default="hrwe", help="for the growth runs")
+    parser.add_argument("--all-words", action="store_true", help="in the growth runs, not only 48")
     parser.add_argument("--only", nargs="+", choices=steps, default=list(steps))
     args = parser.parse_args()
     for step in args.only:
