@@ -114,7 +114,7 @@ def cue_features(tagger, records, senses):
 def rule_features(tagger, records, senses):
     decider = tagger.decider
     matches = [own for record in records for s in record.sentences for own in decider.match(s)]
-    scores = tagger.labeller.score(records) if tagger.labeller else 0.0
+    scores = tagger.labeller.score(records) if tagger.labeller else None
     parts, _ = decider.evidence(records, matches, scores)
     return [parts[0] + parts[1], parts[2] / decider.odds.calibration.rules]
 

@@ -203,22 +203,22 @@ class Bench:
 
         run(WSD, "fetch", "--encode", "--config", "accurate")
         peers = {
-            name: self.peer(name, self.lines("news", 3000))[0]
+            name: self.peer(name, self.lines("news", 2000))[0]
             for name in ("pywsd", "lesk", "first-sense")
         }
-        wiki, _ = self.peer("pywsd", self.lines("Wikipedia", 3000))
+        wiki, _ = self.peer("pywsd", self.lines("Wikipedia", 2000))
         ours = {
-            "`wsd tag`, default": self.rate(cli("default"), "news", 2000, 12_000),
-            "the same on one core": self.rate(cli("default"), "news", 2000, 7000, cores=1),
-            "`wsd tag`, `accurate`": self.rate(cli("accurate"), "news", 50, 900),
+            "`wsd tag`, default": self.rate(cli("default"), "news", 2000, 8000),
+            "the same on one core": self.rate(cli("default"), "news", 500, 3000, cores=1),
+            "`wsd tag`, `accurate`": self.rate(cli("accurate"), "news", 50, 600),
             "`wsd tag`, `fast`, to 10,000 lines": self.rate(cli("fast"), "news", 2000, 10_000),
             "`wsd tag`, `fast`, to 100,000 lines": self.rate(cli("fast"), "news", 10_000, 100_000),
-            "`Disambiguator`, default": self.rate(python(PYTHON, "default"), "news", 1000, 5000),
+            "`Disambiguator`, default": self.rate(python(PYTHON, "default"), "news", 500, 3000),
             "`Disambiguator`, `fast` (one core)": self.rate(
                 python(PYTHON, "fast"), "news", 10_000, 40_000
             ),
-            "spaCy component, default": self.rate(python(SPACY, "default"), "news", 1000, 4000),
-            "`jobs/tag.py`, default": self.rate(job, "news", 1000, 10_000),
+            "spaCy component, default": self.rate(python(SPACY, "default"), "news", 500, 2500),
+            "`jobs/tag.py`, default": self.rate(job, "news", 1000, 7000),
         }
         names = {
             "pywsd": "pywsd's `disambiguate`",
@@ -232,8 +232,8 @@ class Bench:
         ]
         rows.append(wiki.row(f"*{names['pywsd']}*", "Wikipedia"))
         rows += [
-            self.rate(cli(p), "Wikipedia", 2000, 10_000).row(f"`wsd tag`, `{p}`", "Wikipedia", wiki)
-            for p in ("default", "fast")
+            self.rate(cli(p), "Wikipedia", 2000, n).row(f"`wsd tag`, `{p}`", "Wikipedia", wiki)
+            for p, n in (("default", 6000), ("fast", 10_000))
         ]
         publish(self.args, "speed.md", "tagging", table(HEADER, rows))
         presets = {

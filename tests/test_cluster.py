@@ -101,6 +101,13 @@ def stop(process):
     psutil.wait_procs(doomed, 5)
 
 
+def mapped_by_python(worker):
+    for process in worker.children(recursive=True):
+        with suppress(psutil.Error):  # some end at any moment
+            if "interpreter" in process.exe():
+                yield from (mapping.path for mapping in process.memory_maps())
+
+
 def test_a_cluster_gives_the_local_table_although_an_executor_dies(cluster, glossary, tmp_path):
     (url, workers), texts, out = cluster, varied_corpus(400), tmp_path / "store"
     settings = [
@@ -132,14 +139,8 @@ def test_a_cluster_gives_the_local_table_although_an_executor_dies(cluster, glos
     ):
         wait_for(lambda: job.poll() is not None or list(out.glob("occurrences/*/*.json")))
         assert job.poll() is None, (tmp_path / "log").read_text()
-        mapped = {
-            m.path
-            for w, _ in workers
-            for p in w.children(recursive=True)
-            if "interpreter" in p.exe()
-            for m in p.memory_maps()
-        }
-        workers[0][0].children()[0].kill()
+        mapped = {path for worker, _ in workers for path in mapped_by_python(worker)}
+        next(p for p in workers[0][0].children() if p.name() == "java").kill()
         assert job.wait(300) == 0, (tmp_path / "log").read_text()
     assert "Lost executor" in (tmp_path / "log").read_text()
     assert rows_of(out) == mine_plainly(texts, glossary, Settings())

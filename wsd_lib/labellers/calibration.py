@@ -6,7 +6,7 @@ from importlib.resources import files
 import msgspec
 import numpy as np
 
-from wsd_lib.arrays import Floats, Ints, softmax, view
+from wsd_lib.arrays import Bools, Floats, Ints, softmax, spread, view
 from wsd_lib.inventory import Inventory
 from wsd_lib.portable import Portable
 
@@ -41,15 +41,26 @@ class Odds(Portable):
         self.has_prior = prior and bool(inventory.column("count").any())
         self.scale = calibration.scale if self.has_prior else calibration.scale_alone
 
-    def prior(self, senses: Ints, bounds: Ints) -> Floats:
-        """Return the dictionary's probability of each candidate sense."""
-        return softmax(self._logits[senses], bounds)
+    def prior(self, senses: Ints, bounds: Ints, scores: Floats | None = None) -> Floats:
+        """Return the dictionary's probability of each candidate sense.
+
+        The last two features were fitted beside a score. Where `scores` are all zero, because
+        the context says nothing, they are left out, and the dictionary's first sense stays first.
+        """
+        logits = self._terms[senses]
+        if scores is not None:
+            logits[:, 2:] *= spread(has_context(scores, bounds), bounds)[:, None]
+        return softmax(logits.sum(axis=1), bounds)
 
     @cached_property
-    def _logits(self) -> Floats:
-        weights = np.array(self.calibration.prior) * self.has_prior
-        logits: Floats = np.vecdot(prior_features(self.inventory), weights)
-        return logits
+    def _terms(self) -> Floats:
+        terms: Floats = prior_features(self.inventory) * self.calibration.prior * self.has_prior
+        return terms
+
+
+def has_context(scores: Floats, bounds: Ints) -> Bools:
+    """Mark the occurrences for which the labeller found something to go on."""
+    return np.add.reduceat(np.abs(scores), bounds[:-1]) > 0
 
 
 def prior_features(inventory: Inventory) -> Floats:

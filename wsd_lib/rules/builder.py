@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from wsd_lib.labellers.calibration import Odds
+from wsd_lib.labellers.calibration import Odds, has_context
 from wsd_lib.rules import counting
 from wsd_lib.rules.priors import Profile, label, mine_profile
 from wsd_lib.rules.schemas import COUNTS, MINED, take_tallies, with_tallies
@@ -73,8 +73,8 @@ class RuleBuilder:
         probabilities, best = label(scores, profile.prior[senses], bounds, self.odds)
         reliability = (scores if settings.reliability == "cosine" else probabilities)[best]
         ambiguous = np.diff(bounds) > 1
-        has_context = np.add.reduceat(np.abs(scores), bounds[:-1]) > 0
-        reliable = has_context & (reliability >= by_word(settings.twsd, words, inventory))
+        informed = has_context(scores, bounds)
+        reliable = informed & (reliability >= by_word(settings.twsd, words, inventory))
         labelled = counting.Labelled(rows, probabilities, bounds, best - bounds[:-1], reliable)
         least = by_word(settings.tfre if complete else 0, words, inventory).astype(np.int64)
         counts, left_out = counting.count(
@@ -83,8 +83,8 @@ class RuleBuilder:
         tallies = Counter(
             {
                 "dropped_occurrences.only_one_sense": int((~ambiguous).sum()),
-                "dropped_occurrences.no_context": int((ambiguous & ~has_context).sum()),
-                "dropped_occurrences.below_twsd": int((has_context & ~reliable).sum()),
+                "dropped_occurrences.no_context": int((ambiguous & ~informed).sum()),
+                "dropped_occurrences.below_twsd": int((informed & ~reliable).sum()),
                 "reliable_occurrences": int(reliable.sum()),
             }
         )

@@ -126,19 +126,22 @@ class Decider:
         return matches
 
     def evidence(
-        self, records: Sequence[Record], matches: list[Matches], scores: Floats | float
+        self, records: Sequence[Record], matches: list[Matches], scores: Floats | None
     ) -> tuple[Floats, Ints]:
         """Return the log odds of each candidate from each of `SOURCES`, and their bounds."""
         words = [found.word.number for record in records for found in record.occurrences]
         senses, bounds = self.odds.inventory.candidates(words)
-        parts, prior = np.zeros((len(SOURCES), len(senses))), self.odds.prior(senses, bounds)
+        parts, prior = (
+            np.zeros((len(SOURCES), len(senses))),
+            self.odds.prior(senses, bounds, scores),
+        )
         if self.table is not None and self.settings.prior:
             mined = self.table.shares[senses], self.table.sentences[senses]
             # Beside a labeller and a dictionary's prior, the shares mostly repeat those two.
             is_informed = self.labeller is not None and self.odds.has_prior
             prior = mix_priors(prior, *mined, bounds, 0.0 if is_informed else TRUST_ALONE)
         parts[0] = np.log(prior)
-        parts[1] = scores
+        parts[1] = 0 if scores is None else scores
         parts[1] *= self.odds.scale
         firsts = (bounds - 1).tolist()
         cells = [firsts[at] + rule.position for at, own in enumerate(matches) for rule in own]
@@ -147,10 +150,10 @@ class Decider:
             parts[2] = self.odds.calibration.rules * np.bincount(cells, weights, len(senses))
         return parts, bounds
 
-    def _score(self, records: Sequence[Record], verdicts: Sequence[Rule | None]) -> Floats | float:
+    def _score(self, records: Sequence[Record], verdicts: Sequence[Rule | None]) -> Floats | None:
         """Ask the labeller about the occurrences that no rule has settled."""
         if self.labeller is None:
-            return 0.0
+            return None
         if not any(verdicts):
             return self.labeller.score(records)
         is_open = [verdict is None for verdict in verdicts]
