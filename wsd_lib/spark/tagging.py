@@ -111,7 +111,9 @@ def _tagging(spark: SparkSession, tagger: Disambiguator) -> Callable[[Column], C
         words = [None if text is None else msgspec.to_builtins(t.words) for text, t in pairs]
         return pa.array(words, pa.list_(_WORD))
 
-    function: Callable[[Column], Column] = arrow_udf(tag, from_arrow_type(pa.list_(_WORD)))
+    # PySpark's stubs ask for a third argument, which the type hints of `tag` stand in for.
+    returned = from_arrow_type(pa.list_(_WORD))
+    function: Callable[[Column], Column] = arrow_udf(tag, returned)  # type: ignore[call-overload]
     return function
 
 

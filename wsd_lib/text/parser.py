@@ -113,7 +113,7 @@ class Parser(Portable):
             import spacy
 
         # The stored tokenizer replaces whichever is made first, so spare making the English one.
-        spacy.registry.tokenizers.register("wsd.Empty.v1", func=_empty_tokenizer)
+        spacy.util.registry.tokenizers.register("wsd.Empty.v1", func=_empty_tokenizer)
         config = {"nlp": {"tokenizer": {"@tokenizers": "wsd.Empty.v1"}}}
         nlp: Any = spacy.load(self.folder / PIPELINE, exclude=self.about["unused"], config=config)
         nlp.tokenizer.max_cache_size = MAX_VOCABULARY
