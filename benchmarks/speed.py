@@ -336,12 +336,8 @@ def seconds_to_open(report: Path) -> float:
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
         page.goto(report.as_uri(), wait_until="commit")
-        return (
-            page.wait_for_function(
-                "document.querySelector('main section') && performance.now()"
-            ).json_value()
-            / 1000
-        )
+        page.locator("main section").first.wait_for()
+        return page.evaluate("performance.now()") / 1000
 
 
 def install_peers() -> None:

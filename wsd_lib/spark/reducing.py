@@ -24,7 +24,8 @@ from wsd_lib.spark.exchange import read_waves, stream_to_driver
 from wsd_lib.spark.shipping import Shipped, ship
 
 SIZE_SETTING = "spark.wsd.shardOccurrences"
-SHARD = 100_000  # occurrences that one call counts
+SHARD = 100_000  # the most occurrences of one word that one call counts
+FILL = 5  # rarer words are packed into this fraction of a shard, to keep memory low
 
 _PROFILE = pa.schema(
     [("sense", pa.int64()), *((n, pa.float64()) for n in ("prior", "shares", "wins"))]
@@ -48,7 +49,7 @@ def reduce(
     parts = {word: -(-n // shard) for word, n in occurrences.items() if n > shard}
     rows = read_waves(spark, folder, waves, EVIDENCE).where(sql.col("word").isNotNull())
     is_frequent, cores = sql.col("word").isin(*parts), spark.sparkContext.defaultParallelism
-    shards = max(sum(n for n in occurrences.values() if n <= shard) // shard + 1, cores)
+    shards = max(sum(n for n in occurrences.values() if n <= shard) * FILL // shard + 1, cores)
     mined = _by_shard(
         rows.where(~is_frequent), sql.col("word"), shards, MINED, lambda t: shipped.get().build(t)
     )
