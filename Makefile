@@ -21,9 +21,11 @@ lint: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
+# One of the corpus's two files has a few Latin-1 bytes.
 demo: install
 	corpus=$$($(BIN)/wsd fetch --demo) && \
-		$(BIN)/wsd mine "$$corpus/*.txt" --out $(DEMO) --targets examples/demo-targets.txt
+		$(BIN)/wsd mine "$$corpus/*.txt" --out $(DEMO) --targets examples/demo-targets.txt \
+		--replace-bad-bytes
 	$(BIN)/wsd rules show plant.n --rules $(DEMO) --limit 4
 	$(BIN)/wsd rules show cell.n --rules $(DEMO) --limit 4
 	$(BIN)/wsd tag examples/demo-sentences.txt --rules $(DEMO)
