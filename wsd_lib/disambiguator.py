@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from wsd_lib.errors import InputError
 from wsd_lib.inventory import Word, load_inventory
-from wsd_lib.inventory.names import fold, lemma_of
+from wsd_lib.inventory.names import lemma_of
 from wsd_lib.labellers import load_labeller
 from wsd_lib.labellers.calibration import Odds
 from wsd_lib.results import Answer, Tagged
@@ -229,7 +229,7 @@ def _locate(text: str, target: str | tuple[int, int] | None) -> tuple[str, int, 
         return text[:start] + word + text[marks[0].end() :], start, start + len(word)
     if isinstance(target, str):
         found = re.search(rf"(?<!\w){re.escape(target.strip())}(?!\w)", text, re.IGNORECASE)
-        if not found or not fold(target).strip():
+        if not found or not target.strip():
             raise InputError(f"The text does not contain {target!r}. Write it as it stands there.")
         return text, *found.span()
     start, end = target

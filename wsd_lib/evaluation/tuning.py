@@ -7,7 +7,6 @@ from dataclasses import replace as with_fields
 from itertools import product
 
 import msgspec
-import pyarrow as pa
 
 from wsd_lib.disambiguator import Disambiguator
 from wsd_lib.errors import InputError
@@ -71,7 +70,7 @@ def search(
             # Higher Tfre and Tsco only take rules away, so one table serves for all of them.
             loosest = {"twsd": twsd, "tfre": FREQUENCIES[0], "tsco": SHARES[0], "examples": 0}
             rows = RuleBuilder(odds, settings.updated({"rules": loosest})).build(occurrences)
-            table = RuleTable(pa.table(rows.filter(rows["event"].is_null())), tagger.inventory)
+            table = RuleTable(rows.filter(rows["event"].is_null()), tagger.inventory)
             decider = with_fields(tagger.decider, table=table)
             matches = [own for r in records for s in r.sentences for own in decider.match(s)]
             for tfre, tsco in product(FREQUENCIES, SHARES):
