@@ -139,10 +139,8 @@ def thesis_protocol(args, data: Data):
         results[name] = predict(Disambiguator(inventory=data.dictionary, **options), instances)
     rows = []
     for name, predictions in results.items():
-        own, (low, high) = (
-            score(instances, predictions, groups),
-            interval(judge(instances, predictions, groups)),
-        )
+        own = score(instances, predictions, groups)
+        (low, high) = interval(judge(instances, predictions, groups))
         rows.append(
             [
                 name,

@@ -5,7 +5,8 @@ import logging
 import re
 import subprocess
 import sys
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from scipy.stats import binomtest
 from wsd_lib.evaluation.datasets import Instance, load_instances, read_groups
 from wsd_lib.inventory import load_inventory
 from wsd_lib.inventory.targets import read_targets
+from wsd_lib.text.corpus import Reading, read_corpus
 
 ROOT = Path(__file__).resolve().parent.parent
 WSD = Path(sys.executable).with_name("wsd")
@@ -44,6 +46,12 @@ class Data:
         """The news corpus: about 202,000 sentences."""
         corpora = self.folder / "corpora"
         return sorted(corpora.glob("leipzig/eng_news*")) + sorted(corpora.glob("news-2011/*"))[:15]
+
+    @property
+    def lessons(self) -> list[Path]:
+        """What the student learns from: no file of the news corpus."""
+        corpora = self.folder / "corpora"
+        return sorted(corpora.glob("wikipedia/*")) + sorted(corpora.glob("news-2011/*"))[15:30]
 
     def all_words(self, name: str) -> list[Instance]:
         folder = self.folder / "all-words"
@@ -80,6 +88,12 @@ def data_of(args: argparse.Namespace) -> Data:
     logging.basicConfig(format="%(message)s")
     args.work.mkdir(parents=True, exist_ok=True)
     return Data(args.data.resolve(), args.work.resolve())
+
+
+def records_of(files: Iterable[Path]) -> Iterator[str]:
+    """Yield the records of corpus files."""
+    for file in files:
+        yield from read_corpus(file, str(file), Reading(), Counter())
 
 
 def run(*command: object, **options: object) -> str:

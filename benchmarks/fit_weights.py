@@ -1,16 +1,18 @@
 """Make every weight that ships in wsd_lib/labellers/weights again.
 
-The adaptors learn from WordNet's example sentences. The handful of numbers in calibration.json
-are fitted by maximum likelihood on semeval2007 and EnglishLS.train, which weigh the same.
+The adaptors learn from WordNet's example sentences, and the student from raw text as `accurate`
+scores it. The handful of numbers in calibration.json are fitted by maximum likelihood on
+semeval2007 and EnglishLS.train, which weigh the same.
 """
 
 import csv
 import dataclasses
+import pickle
 from pathlib import Path
 
 import msgspec
 import numpy as np
-from common import WSD, Data, arguments, data_of, run
+from common import WSD, Data, arguments, data_of, records_of, run
 from msgspec.structs import replace
 from scipy.linalg import block_diag
 from scipy.optimize import minimize
@@ -19,15 +21,18 @@ from wsd_lib import Disambiguator
 from wsd_lib.arrays import argmax, softmax
 from wsd_lib.evaluation.datasets import Instance
 from wsd_lib.evaluation.predicting import Marked
+from wsd_lib.files import digest, replacing
 from wsd_lib.inventory import load_inventory
 from wsd_lib.labellers import adaptor
 from wsd_lib.labellers.calibration import Calibration, calibration_for, prior_features
 from wsd_lib.labellers.encoder import Encoder
 from wsd_lib.settings import resolve_settings
-from wsd_lib.text.records import split_record
+from wsd_lib.text.records import in_batches, split_record
 
 FILE = adaptor.WEIGHTS / "calibration.json"
 ENCODERS = {p: Path(resolve_settings(p).labeller.encoder).name for p in ("default", "accurate")}
+STUDENT = f"{ENCODERS['default']}-student"
+LESSONS = 90_000  # sentences
 PRIORS = 4  # the last columns of features
 RIDGE = 1e-4  # shares the weight between cues that the tuning sets cannot tell apart
 
@@ -100,14 +105,12 @@ def score_features(tagger, records, senses):
 def cue_features(tagger, records, senses):
     labeller, rows = tagger.labeller, []
     vectors = labeller.sense_vectors(senses)
-    for record, encoded in zip(records, labeller.encode(records), strict=True):
-        for found, cues in zip(record.occurrences, labeller.cues(record, encoded), strict=True):
-            size = found.word.size
-            own = vectors[found.word.first :][:size].reshape(size, 2, -1)
-            by_kind = (
-                np.eye(2)[int(found.word.pos == "verb"), :, None, None] * (own @ cues.T)[:, None]
-            )
-            rows.append(by_kind.reshape(size, -1))
+    for batch in in_batches(records, lambda record: len(record.text)):
+        words = [found.word for record in batch for found in record.occurrences]
+        for word, cues in zip(words, labeller.cues(batch), strict=True):
+            own = vectors[word.first :][: word.size].reshape(word.size, 2, -1)
+            by_kind = np.eye(2)[int(word.pos == "verb"), :, None, None] * (own @ cues.T)[:, None]
+            rows.append(by_kind.reshape(word.size, -1))
     return [*np.concatenate(rows).T, *dictionary_features(tagger, records, senses)]
 
 
@@ -140,7 +143,7 @@ def tuning_sets(
 def update(name: str, **values) -> None:
     stored = msgspec.json.decode(FILE.read_bytes(), type=dict[str, Calibration])
     rounded = {key: np.round(value, 3).tolist() for key, value in values.items()}
-    stored[name] = replace(stored.get(name, stored["contextual"]), **rounded)
+    stored[name] = replace(stored[name], **rounded)
     lines = [f' "{key}": {msgspec.json.encode(value).decode()}' for key, value in stored.items()]
     FILE.write_text("{\n" + ",\n".join(lines) + "\n}\n")
     calibration_for.cache_clear()
@@ -153,12 +156,11 @@ def fit_scales(name: str, sets: list[Choices]) -> None:
 
 
 def fit_adaptors(data: Data) -> None:
-    from wsd_lib.training.adaptor import Examples, save_adaptor, train_adaptor
+    from wsd_lib.training.adaptor import Examples, train_adaptor
 
-    for preset in ENCODERS:
-        name = resolve_settings(preset).labeller.encoder
-        encoder = Encoder(name)
-        print(save_adaptor(train_adaptor(Examples(load_inventory(), encoder)), name, encoder))
+    for preset, name in ENCODERS.items():
+        encoder = Encoder(resolve_settings(preset).labeller.encoder)
+        adaptor.save_weights(name, train_adaptor(Examples(load_inventory(), encoder)), encoder)
 
 
 def fit_cues(name: str, sets: list[Choices]) -> None:
@@ -168,11 +170,40 @@ def fit_cues(name: str, sets: list[Choices]) -> None:
     fit_scales(name, [own.mixed(block_diag(cues[:, None], np.eye(PRIORS))) for own in sets])
 
 
+def fit_teacher(data: Data) -> None:
+    sets = tuning_sets(data, cue_features, step=4, config="accurate")  # a quarter will do
+    fit_cues(ENCODERS["accurate"], sets)
+
+
+def lessons_from(data: Data):
+    """Return the teacher's lessons, which are kept in the work folder as they are made."""
+    from wsd_lib.training.lessons import Lessons, most_instructive, teach
+
+    teacher, parts = Disambiguator(config="accurate"), []
+    sentences = most_instructive(records_of(data.lessons), teacher)[:LESSONS]
+    for at in range(0, len(sentences), 2000):
+        own = sentences[at : at + 2000]
+        path = data.work / "lessons" / digest(own, teacher.labeller.identity)
+        if not path.exists():
+            print(f"Teaching: {at:,} of {len(sentences):,} sentences", flush=True)
+            with replacing(path) as draft:
+                draft.write_bytes(pickle.dumps(teach(own, teacher)))
+        parts.append(pickle.loads(path.read_bytes()))
+    return Lessons.joined(parts)
+
+
+def fit_student(data: Data) -> None:
+    from wsd_lib.training.student import Student
+
+    name = ENCODERS["default"]
+    student = Student(load_inventory(), resolve_settings().labeller.encoder, lessons_from(data))
+    weights = student.train(adaptor.load_weights(adaptor.WEIGHTS / f"{name}.npz"))
+    adaptor.save_weights(f"{name}-student", weights, student.whole)
+
+
 def fit_contextual(data: Data) -> None:
-    """Fit each shipped encoder, and the default one without its adaptor to stand for all others."""
-    for preset, name in ENCODERS.items():
-        step = 1 if preset == "default" else 4  # a quarter does for the slow one
-        fit_cues(name, tuning_sets(data, cue_features, step=step, config=preset))
+    """Fit the student, and its encoder without any adaptor to stand for all others."""
+    fit_cues(STUDENT, tuning_sets(data, cue_features))
     fit_cues("contextual", tuning_sets(data, cue_features, plain=True, step=4))
 
 
@@ -225,7 +256,7 @@ def fit_gloss_models(data: Data) -> None:
 def fit_rules(data: Data) -> None:
     """Fit the weight of the default labeller's rules, beside each labeller."""
     stores = data.news_store(), data.senseval_store()
-    encoders = [name + kind for name in ENCODERS.values() for kind in ("", "/glossary")]
+    encoders = [STUDENT, ENCODERS["accurate"], *(f"{name}/glossary" for name in ENCODERS.values())]
     for labeller, names in {
         "contextual": ["contextual", *encoders],
         "hrwe": ["hrwe", "basile", "sgm", "mgm"],
@@ -239,6 +270,8 @@ def fit_rules(data: Data) -> None:
 
 STEPS = {
     "adaptors": fit_adaptors,
+    "teacher": fit_teacher,
+    "student": fit_student,
     "contextual": fit_contextual,
     "glossaries": fit_glossaries,
     "overlap": fit_overlap,

@@ -1,58 +1,84 @@
-"""Runs one peer, in an environment of its own: peers.py NAME PARSER < lines.
-
-Prints a line of JSON: seconds to import and answer once, lines a second after that, and for
-`first-sense` each line's answers.
-"""
+"""The peers: installing them apart from the product, timing them and scoring them."""
 
 import json
+import os
+import shutil
 import sys
-import time
+from pathlib import Path
 
-POS = {"NOUN": "n", "PROPN": "n", "VERB": "v", "AUX": "v", "ADJ": "a", "ADV": "r"}
+from common import ROOT, run
+from timing import Rate, timed
 
+from wsd_lib.inventory import load_inventory
+from wsd_lib.resources.nltk_data import fetch_from_conda
+from wsd_lib.resources.spacy_models import spacy_model
+from wsd_lib.runtime import thread_count
+from wsd_lib.text.records import split_record
 
-def pywsd(parser):
-    from pywsd import disambiguate
-
-    return lambda lines: [len(disambiguate(line)) for line in lines]
-
-
-def lesk(parser):
-    from nltk import pos_tag, word_tokenize
-    from nltk.wsd import lesk
-
-    letters = {"N": "n", "V": "v", "J": "a", "R": "r"}
-
-    def tag(line):
-        words = word_tokenize(line)
-        return len(
-            [lesk(words, w, letters[tag[0]]) for w, tag in pos_tag(words) if tag[0] in letters]
-        )
-
-    return lambda lines: list(map(tag, lines))
-
-
-def first_sense(parser):
-    import spacy
-    from nltk.corpus import wordnet
-
-    nlp = spacy.load(parser, exclude=["ner", "parser"])
-
-    def answers(doc):
-        found = ((t, wordnet.lemmas(t.lemma_, POS[t.pos_])) for t in doc if t.pos_ in POS)
-        return {token.idx: lemmas[0].key() for token, lemmas in found if lemmas}
-
-    return lambda lines: list(map(answers, nlp.pipe(lines)))
+HOME = ROOT / ".venv-peers"
+PYTHON = HOME / "bin/python"
+NAMES = {"pywsd": "pywsd", "lesk": "NLTK's Lesk", "first-sense": "spaCy with first sense"}
+PACKAGES = ["spacy~=3.8.0", "gensim", "nltk==3.8.1", "pywsd==1.2.5", "setuptools<80"]
+DATA = [
+    "corpora/wordnet",
+    "corpora/wordnet_ic",
+    "corpora/stopwords",
+    "corpora/omw-1.4",
+    "taggers/averaged_perceptron_tagger",
+    "tokenizers/punkt/PY3",
+    "tokenizers/punkt",
+]
+ENVIRONMENT = {
+    **os.environ,
+    "NLTK_DATA": str(HOME / "nltk_data"),
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+}
 
 
-if __name__ == "__main__":
-    lines, began = json.load(sys.stdin), time.perf_counter()
-    tag = {"pywsd": pywsd, "lesk": lesk, "first-sense": first_sense}[sys.argv[1]](sys.argv[2])
-    tag(["The bank raised its interest rates."])
-    start = time.perf_counter() - began
-    half = len(lines) // 2
-    answers = tag(lines[:half])  # fills its caches, as our small input does
-    began = time.perf_counter()
-    answers += tag(lines[half:])
-    rate = (len(lines) - half) / (time.perf_counter() - began)
-    print(json.dumps({"start": start, "rate": rate, "answers": answers}))
+def install() -> None:
+    if (HOME / "installed").exists():
+        return
+    run(sys.executable, "-m", "venv", HOME)
+    run(HOME / "bin/pip", "install", "--quiet", *PACKAGES)
+    fetch_from_conda(HOME / "nltk_data", DATA)
+    for name in ("en_core_web_sm", "en_core_web_lg"):
+        with spacy_model(name) as folder:
+            shutil.copytree(folder, HOME / name, dirs_exist_ok=True)
+    (HOME / "installed").touch()
+
+
+def tagging_rate(name: str, lines: list[str]) -> Rate:
+    """Run a tagger once on each core, and add its rates."""
+    runs = timed(*[_command(name)] * thread_count(), stdin=json.dumps(lines), env=ENVIRONMENT)
+    results = [json.loads(one.output.splitlines()[-1]) for one in runs]
+    return Rate(sum(result["rate"] for result in results), results[0]["start"], runs[-1].megabytes)
+
+
+def mining_rate(baseline: Path, sentences: Path) -> Rate:
+    """Run the direct pipeline once on each core, and add its rates."""
+    models = "--parser", HOME / "en_core_web_sm", "--vectors", HOME / "en_core_web_lg"
+    runs = timed(*[[PYTHON, baseline, sentences, *models]] * thread_count(), env=ENVIRONMENT)
+    return Rate(sum(float(one.output) for one in runs), 0, runs[-1].megabytes)
+
+
+def raw_f1(name: str, instances) -> float:
+    """Return a tagger's F1 when it gets the instances' text alone, a sentence at a time."""
+    texts = dict.fromkeys(instance.text for instance in instances)
+    spans = [(text, s.start, s.end) for text in texts for s in split_record(text).sentences]
+    lines = json.dumps([text[start:end] for text, start, end in spans])
+    output = run(*_command(name), input=lines, env=ENVIRONMENT).splitlines()[-1]
+    answers = {}
+    for (text, at, end), tokens in zip(spans, json.loads(output)["answers"], strict=True):
+        for token, synset in tokens:
+            if token.isalnum() and (start := text.find(token, at, end)) >= 0:
+                answers[text, start], at = synset, start + len(token)
+    senses = load_inventory().sense_table.to_pydict()
+    synset_of = dict(zip(senses["key"], senses["synset"], strict=True))
+    given = [(answers.get((i.text, i.start)), i.gold) for i in instances]
+    right = sum(synset in map(synset_of.get, gold) for synset, gold in given if synset)
+    return 2 * right / (len(given) + sum(bool(synset) for synset, _ in given))
+
+
+def _command(name: str) -> list:
+    return [PYTHON, Path(__file__).with_name("peer_process.py"), name, HOME / "en_core_web_sm"]

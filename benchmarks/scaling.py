@@ -37,10 +37,8 @@ def remining(args, data):
     logged = next(events.glob("[!.]*")).read_text()
     shuffled = sum(map(int, re.findall(r'"Shuffle Bytes Written":(\d+)', logged)))
     shutil.rmtree(events)
-    whole, sentences = (
-        full.seconds["labelling"] + full.seconds["counting"],
-        full.tallies["sentences"],
-    )
+    whole = full.seconds["labelling"] + full.seconds["counting"]
+    sentences = full.tallies["sentences"]
     added = summary["sentences"] - sentences
     rows = [
         [

@@ -4,38 +4,21 @@ A rate is the extra sentences of a large input over the extra time that it takes
 one, so it leaves start-up out. A peer runs once on each core, and its rates are added.
 """
 
-import json
-import os
 import shutil
 import sys
-from collections import Counter
-from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-import matplotlib.pyplot as plt
-from common import ROOT, WSD, arguments, data_of, publish, run, table
-from timing import timed
+import peers
+from common import ROOT, WSD, arguments, data_of, publish, records_of, run, table
+from speed_plot import plot
+from timing import Rate, timed
 
 from wsd_lib import Disambiguator
 from wsd_lib.evaluation.predicting import predict
 from wsd_lib.evaluation.scoring import score
-from wsd_lib.resources.nltk_data import fetch_from_conda
-from wsd_lib.resources.spacy_models import spacy_model
-from wsd_lib.runtime import thread_count
-from wsd_lib.text.corpus import Reading, read_corpus
+from wsd_lib.text.records import split_record
 
-PEERS = ROOT / ".venv-peers"
-PEER_PACKAGES = ["spacy~=3.8.0", "gensim", "nltk==3.8.1", "pywsd==1.2.5", "setuptools<80"]
-PEER_DATA = [
-    "corpora/wordnet",
-    "corpora/wordnet_ic",
-    "corpora/stopwords",
-    "corpora/omw-1.4",
-    "taggers/averaged_perceptron_tagger",
-    "tokenizers/punkt/PY3",
-    "tokenizers/punkt",
-]
 PYTHON = """
 import sys, wsd_lib
 tagger = wsd_lib.Disambiguator(sys.argv[2], config=sys.argv[3])
@@ -57,22 +40,10 @@ HEADER = [
 ]
 
 
-@dataclass(frozen=True)
-class Rate:
-    per_second: float
-    start: float
-    megabytes: float
-
-    def row(self, name, text, peer=None):
-        ratio = f"{self.per_second / peer.per_second:.1f}\u00d7" if peer else ""
-        return [
-            name,
-            text,
-            f"{self.per_second:,.0f}",
-            ratio,
-            f"{self.start:.1f}" if self.start else "",
-            f"{self.megabytes:,.0f}",
-        ]
+def row(name, text, rate: Rate, peer: Rate | None = None):
+    ratio = f"{rate.per_second / peer.per_second:.1f}\u00d7" if peer else ""
+    start = f"{rate.start:.1f}" if rate.start else ""
+    return [name, text, f"{rate.per_second:,.0f}", ratio, start, f"{rate.megabytes:,.0f}"]
 
 
 class Bench:
@@ -84,31 +55,19 @@ class Bench:
         # Text that no table was mined from, and that no profile was taken on.
         self.files = {
             "news": sorted(corpora.glob("news-2011/*"))[30:],
-            "Wikipedia": list(corpora.glob("leipzig/*wikipedia*")),
+            "Wikipedia": sorted(corpora.glob("wikipedia/*")),
         }
-        self.env = {
-            **os.environ,
-            "NLTK_DATA": str(PEERS / "nltk_data"),
-            "OMP_NUM_THREADS": "1",
-            "OPENBLAS_NUM_THREADS": "1",
-        }
-        install_peers()
+        peers.install()
 
     def lines(self, text, count):
-        records = (
-            r
-            for file in self.files[text]
-            for r in read_corpus(file, str(file), Reading(), Counter())
-        )
-        return list(islice(records, count))
+        """Return sentences, since the peers take one a line."""
+        records = map(split_record, records_of(self.files[text]))
+        sentences = (r.text[s.start : s.end].strip() for r in records for s in r.sentences)
+        return list(islice(sentences, count))
 
     def file(self, text, count, numbered=False):
-        path = self.scratch / f"{text}-{count}-{numbered}.txt"
-        path.write_text(
-            "".join(
-                f"{n}\t" * numbered + f"{line}\n" for n, line in enumerate(self.lines(text, count))
-            )
-        )
+        path, lines = self.scratch / f"{text}-{count}-{numbered}.txt", self.lines(text, count)
+        path.write_text("".join(f"{n}\t" * numbered + f"{line}\n" for n, line in enumerate(lines)))
         return path
 
     def rate(self, command, text, small, large, cores=None):
@@ -121,206 +80,113 @@ class Bench:
         print(*command(text), f"{per_second:.0f} a second", file=sys.stderr)
         return Rate(per_second, runs[0].seconds - small / per_second, runs[1].megabytes)
 
-    def peer(self, name, lines, copies=None):
-        command = [
-            PEERS / "bin/python",
-            Path(__file__).with_name("peers.py"),
-            name,
-            PEERS / "en_core_web_sm",
-        ]
-        runs = timed(*[command] * (copies or thread_count()), stdin=json.dumps(lines), env=self.env)
-        results = [json.loads(one.output.splitlines()[-1]) for one in runs]
-        return Rate(
-            sum(r["rate"] for r in results), results[0]["start"], runs[-1].megabytes
-        ), results[0]["answers"]
-
-    def direct(self, text):
-        models = "--parser", PEERS / "en_core_web_sm", "--vectors", PEERS / "en_core_web_lg"
-        command = [
-            PEERS / "bin/python",
-            self.args.baseline,
-            self.file(text, 1500, numbered=True),
-            *models,
-        ]
-        runs = timed(*[command] * thread_count(), env=self.env)
-        return Rate(sum(float(one.output) for one in runs), 0, runs[-1].megabytes)
-
     def mining(self):
         def mine(*options, entry=(WSD, "mine")):
             return lambda file: [*entry, file, "--out", self.scratch / "out", *options]
 
         for labeller in ("contextual", "hrwe"):
             run(WSD, "fetch", "--encode", "--labeller", labeller)
-        submit = ROOT / "spark-submit.sh", ROOT / "jobs/mine.py"
-        news, wiki = self.direct("news"), self.direct("Wikipedia")
-        rows = [
-            news.row("*the direct pipeline*", "news"),
-            self.rate(mine("--labeller", "hrwe"), "news", 3000, 50_000).row(
-                "`wsd mine`, HRWE", "news", news
-            ),
-            self.rate(mine(), "news", 3000, 24_000).row("`wsd mine`, default", "news", news),
-            self.rate(mine(), "news", 3000, 14_000, cores=1).row("the same on one core", "news"),
-            self.rate(
-                mine("--inventory", self.data.dictionary, "--targets", self.data.targets),
-                "news",
-                3000,
-                80_000,
-            ).row("`wsd mine`, default, 48 words", "news", news),
-            wiki.row("*the direct pipeline*", "Wikipedia"),
-            self.rate(mine(entry=submit), "Wikipedia", 1000, 10_000).row(
-                "`spark-submit.sh`, default", "Wikipedia", wiki
-            ),
-        ]
+        words = "--inventory", self.data.dictionary, "--targets", self.data.targets
+        submit = mine(entry=(ROOT / "spark-submit.sh", ROOT / "jobs/mine.py"))
+        cases = {
+            "news": [
+                ("`wsd mine`, HRWE", mine("--labeller", "hrwe"), 3000, 60_000, None),
+                ("`wsd mine`, default", mine(), 3000, 40_000, None),
+                ("the same on one core", mine(), 3000, 20_000, 1),
+                ("`wsd mine`, default, 48 words", mine(*words), 3000, 110_000, None),
+            ],
+            "Wikipedia": [("`spark-submit.sh`, default", submit, 2000, 20_000, None)],
+        }
+        rows = []
+        for text, own in cases.items():
+            peer = peers.mining_rate(self.args.baseline, self.file(text, 1500, numbered=True))
+            rows.append(row("*the direct pipeline*", text, peer))
+            for name, command, small, large, cores in own:
+                rate = self.rate(command, text, small, large, cores)
+                rows.append(row(name, text, rate, None if cores else peer))
         publish(self.args, "speed.md", "mining", table(HEADER, rows))
 
     def tagging(self):
+        rules = "--rules", self.store
+
         def cli(preset):
-            return lambda file: [
-                WSD,
-                "tag",
-                file,
-                "--rules",
-                self.store,
-                "--config",
-                preset,
-                "--format",
-                "jsonl",
-            ]
+            return lambda file: [WSD, "tag", file, *rules, "--config", preset, "--format", "jsonl"]
 
         def python(script, preset):
             return lambda file: [sys.executable, "-c", script, file, self.store, preset]
 
         def job(file):
-            return [
-                ROOT / "spark-submit.sh",
-                ROOT / "jobs/tag.py",
-                file,
-                "--out",
-                self.scratch / "out",
-                "--rules",
-                self.store,
-            ]
+            entry = ROOT / "spark-submit.sh", ROOT / "jobs/tag.py"
+            return [*entry, file, "--out", self.scratch / "out", *rules]
 
         run(WSD, "fetch", "--encode", "--config", "accurate")
-        peers = {
-            name: self.peer(name, self.lines("news", 2000))[0]
-            for name in ("pywsd", "lesk", "first-sense")
+        plotted = {preset: f"`wsd tag`, `{preset}`" for preset in ("default", "accurate", "fast")}
+        cases = {
+            "news": [
+                (plotted["default"], cli("default"), 2000, 16_000, None),
+                ("the same on one core", cli("default"), 1000, 6000, 1),
+                (plotted["accurate"], cli("accurate"), 50, 900, None),
+                (plotted["fast"], cli("fast"), 10_000, 100_000, None),
+                ("the same, to 10,000 lines", cli("fast"), 2000, 10_000, None),
+                ("`Disambiguator`, `default`", python(PYTHON, "default"), 1000, 6000, None),
+                ("`Disambiguator`, `fast`", python(PYTHON, "fast"), 10_000, 40_000, None),
+                ("spaCy component, `default`", python(SPACY, "default"), 1000, 5000, None),
+                ("`jobs/tag.py`, `default`", job, 2000, 14_000, None),
+            ],
+            "Wikipedia": [
+                (plotted["default"], cli("default"), 2000, 12_000, None),
+                (plotted["fast"], cli("fast"), 10_000, 60_000, None),
+            ],
         }
-        wiki, _ = self.peer("pywsd", self.lines("Wikipedia", 2000))
-        ours = {
-            "`wsd tag`, default": self.rate(cli("default"), "news", 2000, 8000),
-            "the same on one core": self.rate(cli("default"), "news", 500, 3000, cores=1),
-            "`wsd tag`, `accurate`": self.rate(cli("accurate"), "news", 50, 600),
-            "`wsd tag`, `fast`, to 10,000 lines": self.rate(cli("fast"), "news", 2000, 10_000),
-            "`wsd tag`, `fast`, to 100,000 lines": self.rate(cli("fast"), "news", 10_000, 100_000),
-            "`Disambiguator`, default": self.rate(python(PYTHON, "default"), "news", 500, 3000),
-            "`Disambiguator`, `fast` (one core)": self.rate(
-                python(PYTHON, "fast"), "news", 10_000, 40_000
-            ),
-            "spaCy component, default": self.rate(python(SPACY, "default"), "news", 500, 2500),
-            "`jobs/tag.py`, default": self.rate(job, "news", 1000, 7000),
-        }
-        names = {
-            "pywsd": "pywsd's `disambiguate`",
-            "lesk": "NLTK's Lesk",
-            "first-sense": "spaCy with first sense",
-        }
-        rows = [rate.row(f"*{names[name]}*", "news") for name, rate in peers.items()]
-        rows += [
-            rate.row(name, "news", None if "same" in name else peers["pywsd"])
-            for name, rate in ours.items()
-        ]
-        rows.append(wiki.row(f"*{names['pywsd']}*", "Wikipedia"))
-        rows += [
-            self.rate(cli(p), "Wikipedia", 2000, n).row(f"`wsd tag`, `{p}`", "Wikipedia", wiki)
-            for p, n in (("default", 6000), ("fast", 10_000))
-        ]
+        rows, rates = [], {}
+        for text, own in cases.items():
+            for name in peers.NAMES if text == "news" else ["pywsd"]:
+                rates[name, text] = peers.tagging_rate(name, self.lines(text, 3000))
+                rows.append(row(f"*{peers.NAMES[name]}*", text, rates[name, text]))
+            for name, command, small, large, cores in own:
+                rates[name, text] = rate = self.rate(command, text, small, large, cores)
+                rows.append(row(name, text, rate, None if cores else rates["pywsd", text]))
         publish(self.args, "speed.md", "tagging", table(HEADER, rows))
-        presets = {
-            "default": "`wsd tag`, default",
-            "accurate": "`wsd tag`, `accurate`",
-            "fast": "`wsd tag`, `fast`, to 100,000 lines",
-        }
-        self.plot(peers, {preset: ours[name] for preset, name in presets.items()})
+        self.against_accuracy(
+            {preset: rates[name, "news"].per_second for preset, name in plotted.items()},
+            {name: rates[name, "news"].per_second for name in peers.NAMES},
+        )
 
-    def plot(self, peers, presets):
-        instances = self.data.all_words("ALL")
-        texts = list(dict.fromkeys(instance.text for instance in instances))
-        answers = dict(zip(texts, self.peer("first-sense", texts, copies=1)[1], strict=True))
-        given = [(answers[i.text].get(str(i.start)), i.gold) for i in instances]
-        first = (
-            200
-            * sum(sense in gold for sense, gold in given)
-            / (len(given) + sum(bool(s) for s, _ in given))
-        )
-        # pywsd and Lesk at their F1 with the lemma and the part of speech given.
-        points = {
-            "pywsd": (peers["pywsd"], 37.9),
-            "NLTK's Lesk": (peers["lesk"], 34.9),
-            "spaCy, first sense": (peers["first-sense"], first),
-        }
+    def against_accuracy(self, presets, others):
+        instances, ours = self.data.all_words("ALL"), {}
         for name, rate in presets.items():
-            points[name] = (
-                rate,
-                100
-                * score(
-                    instances, predict(Disambiguator(self.store, config=name), instances, raw=True)
-                ).f1,
-            )
-        figure, axis = plt.subplots(figsize=(6.5, 3.6), layout="constrained")
-        for name, (rate, f1) in points.items():
-            axis.scatter(rate.per_second, f1, color="C0" if name in presets else "grey")
-            axis.annotate(name, (rate.per_second, f1), xytext=(6, 4), textcoords="offset points")
-        axis.set(xscale="log", xlabel="sentences a second", ylabel="ALL F1, raw text")
-        axis.margins(0.15)
-        figure.savefig(
-            (ROOT / "docs" if self.args.write else self.data.work) / "speed.png", dpi=110
-        )
-        text = (
-            f"From raw text, spaCy with first sense scores {first:.1f} on ALL, "
-            f"and `fast` {points['fast'][1] - first:+.1f} beside it."
-        )
-        publish(self.args, "speed.md", "first-sense", text)
+            predictions = predict(Disambiguator(self.store, config=name), instances, raw=True)
+            ours[name] = rate, 100 * score(instances, predictions).f1
+        theirs = {
+            peers.NAMES[name]: (rate, 100 * peers.raw_f1(name, instances))
+            for name, rate in others.items()
+        }
+        plot(ours, theirs, (ROOT / "docs" if self.args.write else self.data.work) / "speed.png")
+        scores = ", ".join(f"{name} {f1:.1f}" for name, (_, f1) in theirs.items())
+        lead = ours["fast"][1] - theirs[peers.NAMES["first-sense"]][1]
+        text = f"F1 on ALL from raw text: {scores}. `fast` stands {lead:+.1f} beside the last."
+        publish(self.args, "speed.md", "peers", text)
 
     def waiting(self):
         sentence, out = "The bank raised its interest rates.", self.scratch
+        tag, rules = [WSD, "tag", "--text", sentence], ["--rules", self.store]
+        pywsd = f"import pywsd; pywsd.disambiguate({sentence!r})"
         commands = {
-            "*pywsd's import and first call*": [
-                PEERS / "bin/python",
-                "-c",
-                f"import pywsd; pywsd.disambiguate({sentence!r})",
-            ],
-            "`wsd tag --text`": [WSD, "tag", "--text", sentence],
-            "`wsd tag --text --rules`": [WSD, "tag", "--text", sentence, "--rules", self.store],
-            "`wsd tag --text --rules --config fast`": [
-                WSD,
-                "tag",
-                "--text",
-                sentence,
-                "--rules",
-                self.store,
-                "--config",
-                "fast",
-            ],
+            "*pywsd's import and first call*": [peers.PYTHON, "-c", pywsd],
+            "`wsd tag --text`": tag,
+            "`wsd tag --text --rules`": [*tag, *rules],
+            "`wsd tag --text --rules --config fast`": [*tag, *rules, "--config", "fast"],
             "`wsd --help`": [WSD, "--help"],
-            "`wsd rules show bank`": [WSD, "rules", "show", "bank", "--rules", self.store],
+            "`wsd rules show bank`": [WSD, "rules", "show", "bank", *rules],
             "`wsd mine`, with nothing new": [WSD, "mine", *self.data.news, "--out", self.store],
         }
-        once = {
-            "`wsd rules export` to CSV": [
-                WSD,
-                "rules",
-                "export",
-                self.store,
-                "--out",
-                out / "rules.csv",
-            ],
-            "`wsd report`": [WSD, "report", self.store, "--out", out / "report.html"],
-        }
+        export = [WSD, "rules", "export", self.store, "--out", out / "rules.csv"]
+        report = [WSD, "report", self.store, "--out", out / "report.html"]
+        once = {"`wsd rules export` to CSV": export, "`wsd report`": report}
         rows = []
         for name, command in {**commands, **once}.items():
             runs = [
-                timed(command, env=self.env if "pywsd" in name else None)[0]
+                timed(command, env=peers.ENVIRONMENT if "pywsd" in name else None)[0]
                 for _ in range(1 if name in once else 3)
             ]
             rows.append([name, f"{sorted(one.seconds for one in runs)[len(runs) // 2]:.2f}"])
@@ -338,18 +204,6 @@ def seconds_to_open(report: Path) -> float:
         page.goto(report.as_uri(), wait_until="commit")
         page.locator("main section").first.wait_for()
         return page.evaluate("performance.now()") / 1000
-
-
-def install_peers() -> None:
-    if (PEERS / "installed").exists():
-        return
-    run(sys.executable, "-m", "venv", PEERS)
-    run(PEERS / "bin/pip", "install", "--quiet", *PEER_PACKAGES)
-    fetch_from_conda(PEERS / "nltk_data", PEER_DATA)
-    for name in ("en_core_web_sm", "en_core_web_lg"):
-        with spacy_model(name) as folder:
-            shutil.copytree(folder, PEERS / name, dirs_exist_ok=True)
-    (PEERS / "installed").touch()
 
 
 if __name__ == "__main__":

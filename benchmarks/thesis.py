@@ -106,10 +106,8 @@ class Experiments:
         )
 
     def expansion(self):
-        plain, expanded = (
-            self.run("Basile"),
-            self.run("Basile", expand=["hypernyms", "hyponyms", "synonyms"]),
-        )
+        plain = self.run("Basile")
+        expanded = self.run("Basile", expand=["hypernyms", "hyponyms", "synonyms"])
         rows = [
             self.row("Basile, gloss alone", plain, (0.542, 0.505, 0.560)),
             self.row("Basile, expanded", expanded, (0.517, 0.457, 0.447)),
@@ -149,19 +147,15 @@ class Experiments:
         )
 
     def rules(self):
-        data, config, tuned = (
-            self.data,
-            self.data.work / "thesis-sample.toml",
-            self.data.work / "tuned.toml",
-        )
+        data = self.data
+        config = self.data.work / "thesis-sample.toml"
+        tuned = self.data.work / "tuned.toml"
         config.write_text(
             f"preset = 'thesis'\n[labeller]\nvectors = '{SAMPLE}'\n"
             f"relevant = {self.chosen['relevant']}\n"
         )
-        store, train = (
-            data.senseval_store(config, "senseval-tuned"),
-            data.folder / "senseval3/EnglishLS.train",
-        )
+        store = data.senseval_store(config, "senseval-tuned")
+        train = data.folder / "senseval3/EnglishLS.train"
         labelled = train, "--gold", f"{train}.key", "--targets", data.targets
         began = time.perf_counter()
         run(

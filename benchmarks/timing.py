@@ -16,6 +16,13 @@ class Timed:
     output: str
 
 
+@dataclass(frozen=True)
+class Rate:
+    per_second: float
+    start: float  # seconds
+    megabytes: float
+
+
 def timed(*commands, cores=None, stdin="", env=None) -> list[Timed]:
     """Run commands at the same time, on all cores or on the first few."""
     own = psutil.Process()

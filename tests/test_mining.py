@@ -24,10 +24,8 @@ def mine(wsd, out, *arguments):
 @pytest.mark.parametrize("partitions", [1, 4])
 def test_sparks_table_equals_a_plain_count(partitions, glossary, wsd, tmp_path, monkeypatch):
     monkeypatch.setattr(labelling, "task_count", lambda spark: partitions)
-    texts, thesis = (
-        sorted({t for t in varied_corpus(400) if t.count(".") == 1}),
-        resolve_settings("thesis"),
-    )
+    texts = sorted({t for t in varied_corpus(400) if t.count(".") == 1})
+    thesis = resolve_settings("thesis")
     mine(wsd, tmp_path / "s", write(tmp_path / "c.txt", *texts), "--config", "thesis")
     sentences = defaultdict(set)
     for row in label(texts, glossary, thesis)[0].to_pylist():
@@ -71,10 +69,8 @@ def test_any_split_into_files_and_runs_gives_the_same_table(
 
 def test_the_life_of_a_store(glossary, wsd, tmp_path):
     out, corpus = tmp_path / "s [1]: 100%", tmp_path / "corpus"
-    first, second = (
-        write(corpus / "a.txt", *SENTENCES[:20]),
-        write(corpus / "b.txt", *SENTENCES[20:]),
-    )
+    first = write(corpus / "a.txt", *SENTENCES[:20])
+    second = write(corpus / "b.txt", *SENTENCES[20:])
 
     def holds(*texts):
         return rows_of(out) == mine_plainly(texts, glossary, Settings())

@@ -28,7 +28,7 @@ def build(inventory, settings, *groups, lemma="bank"):
             }
             for n in range(sentences)
         ]
-    builder = RuleBuilder(Odds(inventory, "all-MiniLM-L6-v2", settings.prior), settings)
+    builder = RuleBuilder(Odds(inventory, "all-MiniLM-L6-v2-student", settings.prior), settings)
     return sorted_rows(builder.build(pa.Table.from_pylist(rows, OCCURRENCES)))
 
 

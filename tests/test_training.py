@@ -3,15 +3,20 @@ import random
 import numpy as np
 import pytest
 import torch
-from helpers import CORPUS, GLOSSARY, write
+from helpers import CORPUS, GLOSSARY, SENTENCES, varied_corpus, write
 
 from wsd_lib import Disambiguator, WsdError
-from wsd_lib.arrays import unit
+from wsd_lib.arrays import argmax, unit
 from wsd_lib.inventory import load_inventory
+from wsd_lib.labellers import adaptor
+from wsd_lib.labellers.contextual import Contextual
 from wsd_lib.labellers.embeddings import WordVectors
 from wsd_lib.labellers.gloss_model import gloss_inputs, trained_folder
 from wsd_lib.settings import Settings
+from wsd_lib.text.records import Occurrence, Record, Sentence
+from wsd_lib.training import student
 from wsd_lib.training.gloss_models import Trainer
+from wsd_lib.training.lessons import most_instructive, teach
 
 SYLLABLES = [a + b for a in "bdfgklmz" for b in "aeiou"]
 
@@ -52,10 +57,8 @@ def test_the_networks_learn_and_then_label(name, lexicon):
     cosines = learned @ unit(gloss_inputs(vectors, [e.row for e in held_out])).T
     assert (cosines < cosines.diagonal()[:, None]).mean() > 0.8  # chance gives 0.5
 
-    tagger, words = (
-        Disambiguator(inventory=glossary, config=config),
-        map(inventory.word_at, range(40)),
-    )
+    tagger = Disambiguator(inventory=glossary, config=config)
+    words = map(inventory.word_at, range(40))
     right = [
         tagger.tag_target(f"{s.gloss} [{w.lemma}]").sense == s.key
         for w in words
@@ -92,3 +95,31 @@ def test_vectors_trained_on_a_corpus_label_it(method, name, wsd, tmp_path):
     tagger = Disambiguator(inventory=GLOSSARY, labeller="hrwe", config=config)
     assert tagger.labeller.embeddings.width == 10
     assert tagger.tag("The bank keeps money.").words[0].confidence > 0.5
+
+
+def test_sentences_of_many_senses_teach_most(tagger):
+    names = "Angela Merkel and Nicolas Sarkozy of the EU, in Berlin in 2009."
+    senses = "They draw a line, break the set, and run the plant at a charge."
+    assert most_instructive([f"{names} {senses} Too short.", names], tagger) == [senses, names]
+
+
+def test_a_student_learns_even_a_teacher_who_is_always_wrong(glossary, tmp_path, monkeypatch):
+    teacher, name = Disambiguator(inventory=GLOSSARY), Settings().labeller.encoder
+    lessons, unseen = teach(varied_corpus(150), teacher), teach(SENTENCES, teacher)
+    lessons.context[:] *= -1
+    monkeypatch.setattr(student, "EPOCHS", 60)
+    pupil = student.Student(glossary, name, lessons)
+    weights = pupil.train(adaptor.load_weights(teacher.labeller.adaptor))
+    monkeypatch.setattr(adaptor, "WEIGHTS", tmp_path)
+    adaptor.save_weights("all-MiniLM-L6-v2-student", weights, pupil.whole)
+    monkeypatch.setattr(type(glossary), "is_general", True)
+
+    words = map(glossary.word_at, unseen.words.tolist())
+    records = [
+        Record(
+            text, [Sentence(0, len(text), occurrences=[Occurrence(next(words), *s) for s in own])]
+        )
+        for text, own in zip(unseen.texts, unseen.spans, strict=True)
+    ]
+    scores, bounds = Contextual(glossary, name).score(records), glossary.candidates(unseen.words)[1]
+    assert np.mean(argmax(scores, bounds) == argmax(-unseen.context, bounds)) > 0.8

@@ -39,11 +39,9 @@ class Miner:
                 "Mining needs a labeller and the parser. `--labeller none` and the `fast` preset "
                 "are for tagging: mine without them."
             )
-        self.inventory, self.labeller, self.quotes = (
-            inventory,
-            labeller,
-            settings.rules.examples > 0,
-        )
+        self.inventory = inventory
+        self.labeller = labeller
+        self.quotes = settings.rules.examples > 0
         self.finder = Finder(inventory, self.parser.lexicon)
         wanted = None if targets is None else set(targets)
         self.targets = wanted and frozenset(n for n, w in enumerate(inventory.names) if w in wanted)

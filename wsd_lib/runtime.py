@@ -5,12 +5,14 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
 T = TypeVar("T")
 R = TypeVar("R")
 
+_CUDA = "CUDAExecutionProvider"
 _SKIPPED: set[str] = set()
 
 
@@ -21,9 +23,16 @@ def open_session(model: Path, gpu: bool = False) -> Any:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.log_severity_level = 3
-    wanted = ["CUDAExecutionProvider"] * gpu + ["CPUExecutionProvider"]
-    offered = onnxruntime.get_available_providers()
-    return onnxruntime.InferenceSession(model, options, [p for p in wanted if p in offered])
+    providers = [_CUDA] * (gpu and has_gpu()) + ["CPUExecutionProvider"]
+    return onnxruntime.InferenceSession(model, options, providers)
+
+
+@cache
+def has_gpu() -> bool:
+    """Return whether the installed ONNX Runtime offers CUDA."""
+    import onnxruntime
+
+    return _CUDA in onnxruntime.get_available_providers()
 
 
 def thread_count() -> int:

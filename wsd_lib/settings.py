@@ -52,7 +52,7 @@ class LabellerSettings(Section, frozen=True):
     """How senses are scored from their glosses."""
 
     name: LabellerName = "contextual"
-    encoder: str = "Xenova/all-MiniLM-L6-v2"
+    encoder: str = "sentence-transformers/all-MiniLM-L6-v2"
     vectors: str = "en_core_web_lg"
     window: Positive = 10
     relevant: Positive = 5

@@ -70,6 +70,5 @@ def tune(args: Namespace) -> None:
 
 def _labelled(args: Namespace, inventory: Inventory) -> tuple[list[Instance], dict[str, str]]:
     targets = set(read_targets(args.targets, inventory)) if args.targets else None
-    return load_instances(args.data, args.gold, targets), read_groups(
-        args.groups
-    ) if args.groups else {}
+    instances = load_instances(args.data, args.gold, targets)
+    return instances, read_groups(args.groups) if args.groups else {}

@@ -1,25 +1,25 @@
 """The default labeller: a word's own vector in context against its senses' vectors."""
 
 import re
-from collections import defaultdict
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Callable, Sequence
+from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 
-from wsd_lib.arrays import Floats, Ints, unit, view
+from wsd_lib.arrays import Floats, Ints, bounds_of, unit, view
 from wsd_lib.files import digest
 from wsd_lib.inventory import Inventory
 from wsd_lib.labellers import adaptor
 from wsd_lib.labellers.base import Labeller
 from wsd_lib.labellers.calibration import calibration_for
-from wsd_lib.labellers.encoder import Encoder
+from wsd_lib.labellers.encoder import Encoder, Span
 from wsd_lib.labellers.lazy_matrix import LazyMatrix
 from wsd_lib.labellers.sense_parts import SenseParts
 from wsd_lib.runtime import in_threads
-from wsd_lib.text.records import Occurrence, Record, Sentence
+from wsd_lib.text.records import Occurrence, Record
 
-Encoded = tuple[Floats, Floats]  # a sentence's vector, and those of its ambiguous words
+TILE = 96  # rows; a multiple of the heights that BLAS kernels work in
 
 
 class Contextual(Labeller):
@@ -27,10 +27,13 @@ class Contextual(Labeller):
 
     def __init__(self, inventory: Inventory, encoder: str, adapt: bool = True) -> None:
         self.inventory, self.encoder = inventory, Encoder(encoder)
-        self.adaptor = adaptor.adaptor_file(encoder, self.encoder.identity) if adapt else None
-        self.calibration = "contextual"
+        # A student knows WordNet's meanings and general text. Jargon needs the whole encoder.
+        self.adaptor = adaptor.adaptor_file(self.encoder, inventory.is_general) if adapt else None
+        self.reader, self.calibration = self.encoder, "contextual"
         if self.adaptor:  # it learned from WordNet's rich entries, and helps less with bare glosses
             self.calibration = self.adaptor.stem + ("" if inventory.is_general else "/glossary")
+            if adaptor.is_student(self.adaptor):
+                self.reader = Encoder(encoder, adaptor.STUDENT_DEPTH)
         self.cue_weights = np.array(calibration_for(self.calibration).cues, np.float32)
         self.width = len(self._weights["text_centre"])
         model = digest(self.encoder.identity, self.adaptor)
@@ -44,56 +47,33 @@ class Contextual(Labeller):
         return self._senses.ensure(senses, self._encode_senses, "Encoding glosses")
 
     def score_records(self, records: Sequence[Record], vectors: Floats) -> list[Floats]:
-        """Encode all the sentences on all cores first."""
-        pieces = []
-        for record, encoded in zip(records, self.encode(records), strict=True):
-            occurrences = _ambiguous(record)
-            # The topic says much of a noun's sense, and little of a verb's.
-            weights = self.cue_weights[[int(found.word.pos == "verb") for found in occurrences]]
-            for found, query in zip(occurrences, weights @ self.cues(record, encoded), strict=True):
-                first, size = found.word.first, found.word.size
-                # Not a matrix product: that may round equal rows differently, and break a tie.
-                pieces.append(np.vecdot(vectors[first : first + size], query.reshape(-1)))
-        return pieces
+        """Mix each occurrence's cues into one vector, and compare its senses with that."""
+        words = [found.word for record in records for found in _ambiguous(record.occurrences)]
+        # The topic says much of a noun's sense, and little of a verb's.
+        weights = self.cue_weights[[int(word.pos == "verb") for word in words]]
+        queries = (weights @ self.cues(records)).reshape(len(words), -1)
+        # Not a matrix product: that may round equal rows differently, and break a tie.
+        return [
+            np.vecdot(vectors[word.first : word.first + word.size], query)
+            for word, query in zip(words, queries, strict=True)
+        ]
 
-    def encode(self, records: Sequence[Record]) -> list[list[Encoded]]:
-        """Run the encoder and the adaptor over each record's sentences."""
-        weights = self._weights
-        self.encoder.load()
-
-        def encode(job: tuple[str, Sentence]) -> Encoded:
-            text, sentence = job
-            spans = [
-                (found.start - sentence.start, found.end - sentence.start)
-                for found in sentence.occurrences
-                if found.word.size > 1
-            ]
-            mean, tokens = self.encoder.encode(text[sentence.start : sentence.end], spans)
-            mean = adaptor.text_vectors(weights, mean)
-            return mean, adaptor.word_vectors(weights, tokens, mean) if spans else tokens[:, 0]
-
-        done = iter(in_threads(encode, [(r.text, s) for r in records for s in r.sentences]))
-        return [[next(done) for _ in record.sentences] for record in records]
-
-    def cues(self, record: Record, encoded: list[Encoded]) -> Floats:
+    def cues(self, records: Sequence[Record]) -> Floats:
         """Return four vectors for each ambiguous occurrence.
 
         They stand for the word, all uses of the word in the record, the sentence and the record.
         """
-        occurrences = _ambiguous(record)
-        means = np.array([mean for mean, _ in encoded])
-        cues = np.empty((len(occurrences), 4, self.width), np.float32)
-        cues[:, 0] = cues[:, 1] = np.concatenate([words for _, words in encoded])
-        cues[:, 2] = np.repeat(means, [len(words) for _, words in encoded], axis=0)
-        cues[:, 3] = unit(means.sum(axis=0))
-        uses = defaultdict(list)
-        for at, found in enumerate(occurrences):
-            uses[found.word.number].append(at)
-            if not self._has_context(record.text, found):
-                cues[at] = 0
-        for places in uses.values():
-            if len(places) > 1:
-                cues[places, 1] = cues[places, 0].mean(axis=0)
+        texts, spans = sentences_of(records)
+        means, tokens = self.reader.encode(texts, spans)
+        sentence = np.repeat(np.arange(len(texts)), [len(own) for own in spans])
+        means = _in_tiles(partial(adaptor.text_vectors, self._weights), means)
+        words = _in_tiles(partial(adaptor.word_vectors, self._weights), tokens, means[sentence])
+        record_of = np.repeat(np.arange(len(records)), [len(r.sentences) for r in records])
+        found = [(r.text, one) for r in records for one in _ambiguous(r.occurrences)]
+        uses = record_of[sentence] << 32 | [one.word.number for _, one in found]
+        topics = unit(_group_means(means, record_of))
+        cues = np.stack([words, _group_means(words, uses), means[sentence], topics[sentence]], 1)
+        cues[[not self._has_context(*pair) for pair in found]] = 0
         return cues
 
     def _has_context(self, text: str, found: Occurrence) -> bool:
@@ -101,25 +81,52 @@ class Contextual(Labeller):
         if len(text) > 60:
             return True
         others = re.findall(r"[^\W\d_]+", f"{text[: found.start]} {text[found.end :]}")
-        return any(map(self.encoder.knows, others))
+        return any(map(self.reader.knows, others))
 
     def _encode_senses(self, senses: Ints) -> Floats:
-        concepts = self.inventory.column("concept")[senses]
-        categories = view(self.inventory.concept_table["category"].chunk(0))[concepts]
+        weights, concepts = self._weights, self.inventory.column("concept")[senses]
         parts = SenseParts(self.inventory, self.encoder, self.width).of(concepts)
-        # One at a time, so that a sense's vector is the same whichever others are made with it.
-        rows = [
-            adaptor.sense_vectors(self._weights, parts[at : at + 1], categories[at : at + 1])
-            for at in range(len(senses))
-        ]
-        return np.array(rows).reshape(len(senses), -1)
+        plain, glosses = adaptor.mix_parts(weights, parts)
+        categories = view(self.inventory.concept_table["category"].chunk(0))[concepts]
+        codes = adaptor.codes_of(weights, self.inventory, concepts)
+        adapt = partial(adaptor.adapt_senses, weights)
+        return np.hstack([plain, _in_tiles(adapt, plain, glosses, categories, codes)])
 
     @cached_property
-    def _weights(self) -> dict[str, Floats]:
+    def _weights(self) -> dict[str, Any]:
         if self.adaptor is None:
             return adaptor.plain_weights(self.encoder.width)
         return adaptor.load_weights(self.adaptor)
 
 
-def _ambiguous(record: Record) -> list[Occurrence]:
-    return [found for found in record.occurrences if found.word.size > 1]
+def sentences_of(records: Sequence[Record]) -> tuple[list[str], list[list[Span]]]:
+    """Return the records' sentences, and where each has its ambiguous occurrences."""
+    texts = [r.text[s.start : s.end] for r in records for s in r.sentences]
+    spans = [
+        [(found.start - s.start, found.end - s.start) for found in _ambiguous(s.occurrences)]
+        for record in records
+        for s in record.sentences
+    ]
+    return texts, spans
+
+
+def _ambiguous(occurrences: list[Occurrence]) -> list[Occurrence]:
+    return [found for found in occurrences if found.word.size > 1]
+
+
+def _in_tiles(work: Callable[..., Floats], *arrays: Any) -> Floats:
+    """Apply `work` to rows. Every call has one shape, so BLAS rounds a row alike in any batch."""
+    count = len(arrays[0])
+    tiles = np.arange(-(-count // TILE) * TILE).clip(max=count - 1).reshape(-1, TILE)
+    done = in_threads(lambda rows: work(*(array[rows] for array in arrays)), list(tiles))
+    return np.concatenate(done)[:count]
+
+
+def _group_means(vectors: Floats, keys: Ints) -> Floats:
+    """Replace each vector by the mean of those that have its key."""
+    order, means = np.argsort(keys, kind="stable"), vectors.copy()
+    bounds = bounds_of(np.unique(keys, return_counts=True)[1])
+    for group in np.flatnonzero(np.diff(bounds) > 1).tolist():
+        members = order[bounds[group] : bounds[group + 1]]
+        means[members] = vectors[members].sum(axis=0) / len(members)
+    return means

@@ -87,12 +87,10 @@ class EncoderVectors:
 
     def embed(self, text: str, cuts: Sequence[Span], lemmas: bool) -> tuple[Ints, Floats]:
         """Like `WordVectors.embed`. The encoder reads each of the `cuts` on its own."""
-        starts, vectors = [], []
-        for start, end in cuts:
-            spans = [m.span() for m in WORD.finditer(text[start:end]) if is_content(m[0])]
-            starts += [start + begin for begin, _ in spans]
-            vectors.append(self.encoder.encode(text[start:end], spans)[1][:, 0])
-        return np.array(starts, np.int64), np.concatenate(vectors)
+        texts = [text[start:end] for start, end in cuts]
+        spans = [[m.span() for m in WORD.finditer(own) if is_content(m[0])] for own in texts]
+        starts = [cut[0] + begin for cut, own in zip(cuts, spans, strict=True) for begin, _ in own]
+        return np.array(starts, np.int64), self.encoder.encode(texts, spans)[1][:, 0]
 
 
 def load_embeddings(name: str, lexicon: Lexicon) -> WordVectors | EncoderVectors:

@@ -1,84 +1,85 @@
 """Contextual token vectors from a transformer on ONNX Runtime."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from wsd_lib.arrays import Floats
+from wsd_lib.arrays import Floats, Ints, bounds_of, ranges
+from wsd_lib.files import digest
 from wsd_lib.portable import Portable
-from wsd_lib.resources.encoders import IDENTITY, MODEL, TOKENIZER, encoder_folder
-from wsd_lib.runtime import open_session
+from wsd_lib.resources.encoders import LAYOUT, LONGEST, MODEL, ORIGIN, TOKENIZER, encoder_folder
+from wsd_lib.runtime import has_gpu, in_threads, open_session
 
 Span = tuple[int, int]
 
 LAYERS = 3  # the last layer, then two inner ones
-WINDOW = 192  # word pieces in one call
 MARGIN = 32  # pieces on each side of a window that only give context to the rest
+CALL = 256  # pieces in a call; more would fall out of the processor's cache
+GPU_CALL = 16_384
 
 
 class Encoder(Portable):
-    """Encodes one text a call.
+    """Encodes texts of the same length together. A text's vectors depend on that text alone."""
 
-    An int8 model scales its activations by everything in the call, so in a batch a text's
-    vectors would depend on its neighbours.
-    """
+    def __init__(self, name: str, depth: int | None = None) -> None:
+        self.folder = encoder_folder(name, depth)
+        self.origin = (self.folder / ORIGIN).read_text()  # a hash of the published weights
+        self.identity = digest(self.origin, depth, has_gpu(), LAYOUT)
 
-    def __init__(self, name: str) -> None:
-        self.folder = encoder_folder(name)
-        self.identity = (self.folder / IDENTITY).read_text()
+    def encode(
+        self, texts: Sequence[str], spans: Sequence[Sequence[Span]] = ()
+    ) -> tuple[Floats, Floats]:
+        """Return each text's mean vector from the last layer, and each span's from all `LAYERS`.
 
-    def encode(self, text: str, spans: Sequence[Span] = ()) -> tuple[Floats, Floats]:
-        """Return the text's mean vector from the last layer, and each span's from all `LAYERS`."""
-        encoding = self._tokenizer.encode(text)
-        layers = self._run_in_windows(encoding.ids)
-        mean = layers[0].mean(axis=0)
-        if not spans:
-            return mean, np.empty((0, LAYERS, len(mean)), np.float32)
-        pieces, wanted = np.array(encoding.offsets), np.array(spans)
-        inside = (pieces[:, 1] > wanted[:, :1]) & (pieces[:, 0] < wanted[:, 1:])
-        weights = (inside / np.maximum(inside.sum(axis=1, keepdims=True), 1)).astype(np.float32)
-        return mean, np.stack([weights @ layer for layer in layers], axis=1)
+        `spans` lists some for each text, and their vectors follow one another.
+        """
+        encodings, spans = list(map(self._tokenizer.encode, texts)), spans or [()] * len(texts)
+        edges = bounds_of([len(own) for own in spans])
+        means = np.empty((len(texts), self.width), np.float32)
+        words = np.zeros((edges[-1], LAYERS, self.width), np.float32)
+
+        def encode(group: list[int]) -> None:
+            layers = self._run_in_windows(np.array([encodings[at].ids for at in group]))
+            means[group] = layers[0].mean(axis=1)
+            counts = edges[np.add(group, 1)] - edges[group]
+            if counts.any():
+                owners = np.repeat(np.arange(len(group)), counts)
+                pieces = np.array([encodings[at].offsets for at in group])[owners]
+                wanted = np.array([span for at in group for span in spans[at]])
+                inside = (pieces[..., 1] > wanted[:, :1]) & (pieces[..., 0] < wanted[:, 1:])
+                words[ranges(edges[group], bounds_of(counts))] = _pool(layers, owners, inside)
+
+        in_threads(encode, _calls(list(map(len, encodings))))
+        return means, words
 
     def knows(self, word: str) -> bool:
         """Return whether the word is whole in the model's vocabulary."""
         return len(self._tokenizer.encode(word, add_special_tokens=False).ids) == 1
 
-    def load(self) -> None:
-        """Load the model now, before several threads each try to."""
-        _ = self._inputs, self._tokenizer
-
     @cached_property
     def width(self) -> int:
         """How many numbers a vector has."""
-        return len(self.encode("")[0])
+        return int(self._run_in_windows(np.zeros((1, 1), np.int64))[0].shape[-1])
 
-    def _run_in_windows(self, ids: list[int]) -> list[Floats]:
-        if len(ids) <= WINDOW + 2:
-            return self._run(ids)
-        opening, *body, closing = ids
-        parts, step = [], WINDOW - 2 * MARGIN
-        for start in range(0, len(body), step):
-            left, last = max(start - MARGIN, 0), start + step >= len(body)
-            layers = self._run([opening, *body[left : start + step + MARGIN], closing])
+    def _run_in_windows(self, ids: Ints) -> list[Floats]:
+        if ids.shape[1] <= LONGEST:
+            layers: list[Floats] = self._session.run(None, {"ids": ids})
+            return layers
+        body, parts, step = ids[:, 1:-1], [], LONGEST - 2 - 2 * MARGIN
+        for start in range(0, body.shape[1], step):
+            left, last = max(start - MARGIN, 0), start + step >= body.shape[1]
+            window = np.hstack([ids[:, :1], body[:, left : start + step + MARGIN], ids[:, -1:]])
             # The special tokens at both ends of the text come from the first and last window.
             keep = slice(start - left + (start > 0), None if last else start - left + step + 1)
-            parts.append([layer[keep] for layer in layers])
-        return [np.concatenate(layer) for layer in zip(*parts, strict=True)]
-
-    def _run(self, ids: list[int]) -> list[Floats]:
-        row = np.array([ids], dtype=np.int64)
-        feeds = {"input_ids": row, "attention_mask": np.ones_like(row), "token_type_ids": row * 0}
-        return [out[0] for out in self._session.run(None, {n: feeds[n] for n in self._inputs})]
+            parts.append([layer[:, keep] for layer in self._run_in_windows(window)])
+        return [np.hstack(layer) for layer in zip(*parts, strict=True)]
 
     @cached_property
     def _session(self) -> Any:
         return open_session(self.folder / MODEL, gpu=True)
-
-    @cached_property
-    def _inputs(self) -> list[str]:
-        return [declared.name for declared in self._session.get_inputs()]
 
     @cached_property
     def _tokenizer(self) -> Any:
@@ -88,3 +89,25 @@ class Encoder(Portable):
         tokenizer.no_padding()
         tokenizer.no_truncation()
         return tokenizer
+
+
+def _calls(lengths: list[int]) -> list[list[int]]:
+    """Return the numbers of the texts that go into each call."""
+    by_length, calls, size = defaultdict(list), [], GPU_CALL if has_gpu() else CALL
+    for at, length in enumerate(lengths):
+        by_length[length].append(at)
+    for length, group in by_length.items():
+        step = size // length + 1
+        calls += [group[at : at + step] for at in range(0, len(group), step)]
+    return calls
+
+
+def _pool(layers: list[Floats], owners: Ints, inside: Any) -> Floats:
+    """Return the mean of the pieces `inside` each span, or zero for a span that has none."""
+    firsts, sizes = inside.argmax(axis=1), inside.sum(axis=1)
+    sums = np.stack([layer[owners, firsts] for layer in layers], axis=1)
+    for at in np.flatnonzero(sizes != 1).tolist():
+        pieces = slice(firsts[at], firsts[at] + sizes[at])
+        for number, layer in enumerate(layers):
+            sums[at, number] = layer[owners[at], pieces].sum(axis=0) / max(int(sizes[at]), 1)
+    return sums

@@ -34,11 +34,9 @@ class GlossModel(Labeller):
     """Compares a sense with the mean of the most telling words of three sentences."""
 
     def __init__(self, inventory: Inventory, lexicon: Lexicon, settings: LabellerSettings) -> None:
-        self.inventory, self.relevant, self.calibration = (
-            inventory,
-            settings.relevant,
-            settings.name,
-        )
+        self.inventory = inventory
+        self.relevant = settings.relevant
+        self.calibration = settings.name
         self.embeddings = WordVectors(settings.vectors, lexicon)
         self.network = trained_folder(settings.name, self.embeddings) / NETWORK
         if not self.network.is_file():
@@ -90,10 +88,8 @@ class GlossModel(Labeller):
             )[0]
             return vector
 
-        session, glosses = (
-            self._session,
-            self.inventory.sense_table["gloss"].take(senses).to_pylist(),
-        )
+        session = self._session
+        glosses = self.inventory.sense_table["gloss"].take(senses).to_pylist()
         return unit(
             np.concatenate(in_threads(encode, [gloss_rows(self.embeddings, g) for g in glosses]))
         )

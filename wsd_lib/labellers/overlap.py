@@ -79,9 +79,8 @@ class Overlap(Labeller):
         expand, glosses = self.settings.expand, []
         for concept in self.inventory.concepts(self.inventory.column("concept")[senses]):
             texts = [concept.definition, *(concept.examples if "examples" in expand else ())]
-            linked = concept.hypernyms * ("hypernyms" in expand) + concept.hyponyms * (
-                "hyponyms" in expand
-            )
+            linked = concept.hypernyms * ("hypernyms" in expand)
+            linked += concept.hyponyms * ("hyponyms" in expand)
             if "synonyms" in expand:
                 texts.append(", ".join(concept.synonyms))
                 linked += concept.equivalents

@@ -11,7 +11,6 @@ from wsd_lib.inventory.compiled import Concept
 from wsd_lib.labellers.encoder import Encoder, Span
 from wsd_lib.labellers.lazy_matrix import LazyMatrix
 from wsd_lib.portable import Portable
-from wsd_lib.runtime import in_threads
 
 # The gloss; the glosses of linked concepts; the examples as sentences; the word in the examples.
 PARTS = 4
@@ -45,13 +44,15 @@ class SenseParts(Portable):
         texts = [
             f"{', '.join(c.synonyms)} - {c.definition}" for c in self.inventory.concepts(numbers)
         ]
-        return unit(np.array(in_threads(lambda text: self.encoder.encode(text)[0], texts)))
+        return unit(self.encoder.encode(texts)[0])
 
     def _encode_examples(self, numbers: Ints) -> Floats:
         concepts = self.inventory.concepts(numbers)
-        examples = [(text, find_word(text, c)[1]) for c in concepts for text in c.examples]
-        encoded = in_threads(lambda e: self.encoder.encode(e[0], [e[1]]), examples)
-        vectors = [np.concatenate([unit(mean), unit(word[0, 0])]) for mean, word in encoded]
+        means, words = self.encoder.encode(
+            [text for c in concepts for text in c.examples],
+            [[find_word(text, c)[1]] for c in concepts for text in c.examples],
+        )
+        vectors = np.hstack([unit(means), unit(words[:, 0])])
         rows = np.zeros((len(concepts), self._examples.shape[1]), np.float32)
         bounds = bounds_of([len(concept.examples) for concept in concepts])
         for row in np.flatnonzero(np.diff(bounds)):

@@ -63,11 +63,9 @@ class RuleBuilder:
     def _count(
         self, rows: pa.Table, profile: Profile, complete: bool
     ) -> tuple[pa.Table, Counter[str]]:
-        settings, inventory, words = (
-            self.settings.rules,
-            self.odds.inventory,
-            rows["word"].to_numpy(),
-        )
+        settings = self.settings.rules
+        inventory = self.odds.inventory
+        words = rows["word"].to_numpy()
         senses, bounds = inventory.candidates(words)
         scores = counting.flat(rows["scores"]).astype(np.float64)
         probabilities, best = label(scores, profile.prior[senses], bounds, self.odds)

@@ -107,10 +107,8 @@ def merge(counts: pa.Table, inventory: Inventory, examples: int) -> pa.Table:
     for total, name in zip(sums, ("counts", "masses"), strict=True):
         np.add.at(total, cells, flat(counts[name]))
     owners = pc.list_parent_indices(counts["example_senses"]).to_numpy()
-    quoted, sentences = (
-        bounds[key_of[owners]] + flat(counts["example_senses"]),
-        flat(counts["example_sentences"]),
-    )
+    quoted = bounds[key_of[owners]] + flat(counts["example_senses"])
+    sentences = flat(counts["example_sentences"])
     order = np.lexsort([sentences, quoted])
     chosen = order[_rank(quoted[order]) < examples]
     quotes = (

@@ -131,10 +131,8 @@ class Decider:
         """Return the log odds of each candidate from each of `SOURCES`, and their bounds."""
         words = [found.word.number for record in records for found in record.occurrences]
         senses, bounds = self.odds.inventory.candidates(words)
-        parts, prior = (
-            np.zeros((len(SOURCES), len(senses))),
-            self.odds.prior(senses, bounds, scores),
-        )
+        parts = np.zeros((len(SOURCES), len(senses)))
+        prior = self.odds.prior(senses, bounds, scores)
         if self.table is not None and self.settings.prior:
             mined = self.table.shares[senses], self.table.sentences[senses]
             # Beside a labeller and a dictionary's prior, the shares mostly repeat those two.

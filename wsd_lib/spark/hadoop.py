@@ -100,10 +100,8 @@ class HadoopPlace(Place):
         return leased(self)
 
     def _put(self, local: Path) -> None:
-        hadoop, content = (
-            self.jvm.org.apache.hadoop.fs,
-            self.jvm.java.io.FileInputStream(str(local)),
-        )
+        hadoop = self.jvm.org.apache.hadoop.fs
+        content = self.jvm.java.io.FileInputStream(str(local))
         # An object store cannot rename, but shows an upload only once it is whole.
         if self.system.getScheme() in ("s3", "s3a", "gs", "oss"):
             self._copy(content, self.system.create(self.path, True))

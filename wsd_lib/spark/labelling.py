@@ -19,7 +19,7 @@ from wsd_lib.spark.shipping import ship
 from wsd_lib.store.waves import Piece, Waves
 
 SIZE_SETTING = "spark.wsd.waveCharacters"
-CHARACTERS_PER_CORE = 600_000  # about ten seconds of work
+CHARACTERS_PER_CORE = 1_000_000  # about half a minute of work
 MAX_LOCAL_WAVE = 4_000_000  # characters, whose rows pass through the driver
 
 

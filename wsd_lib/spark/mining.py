@@ -52,13 +52,8 @@ class Mining:
             if parent and not inventory
             else load_inventory(inventory or "wordnet")
         )
-        self.targets = (
-            read_targets(Path(targets), self.inventory)
-            if targets
-            else parent.targets
-            if parent
-            else None
-        )
+        stored = parent.targets if parent else None
+        self.targets = read_targets(Path(targets), self.inventory) if targets else stored
         self.miner = Miner(self.inventory, self.settings, self.targets)
         self.files = dict(parent.files) if parent else {}
         was = parent.fingerprint if parent else self.miner.fingerprint

@@ -80,9 +80,7 @@ def count_and_publish(
     store.corrections(inventory)  # a fault in them should not wait for the counting
     run.id, run.parent = store.new_run_id(), parent.id if parent else None
     with store.mined(run.id).writing() as draft:
-        if (
-            parent and run.action == "mine" and _inputs(parent) == _inputs(run)
-        ):  # files were renamed
+        if parent and run.action == "mine" and _inputs(parent) == _inputs(run):  # only renamed
             run.tallies = parent.tallies
             with store.mined(parent.id).fetched() as path:
                 shutil.copyfile(path, draft)

@@ -35,6 +35,8 @@ _ONE_MACHINE = {
     "spark.driver.host": "127.0.0.1",
     "spark.driver.bindAddress": "127.0.0.1",
 }
+# The work is in Python, and the JVM's optimising compiler would take more from it than it saves.
+_QUICK_COMPILER = "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m"
 
 
 class Cluster:
@@ -111,7 +113,8 @@ def _start(conf: Mapping[str, str]) -> "SparkSession":
         os.environ["JAVA_HOME"] = str(java_home())
         os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
         logging = (PRESETS / "log4j2.properties").resolve().as_uri()
-        defaults["spark.driver.defaultJavaOptions"] = f"-Dlog4j2.configurationFile={logging}"
+        options = f"{_QUICK_COMPILER} -Dlog4j2.configurationFile={logging}"
+        defaults["spark.driver.defaultJavaOptions"] = options
         defaults["spark.driver.memory"] = f"{1 + thread_count() // 4}g"
         defaults["spark.master"] = f"local[{thread_count()},2]"  # a task gets a second try
         if conf.get("spark.master", "local").startswith("local"):

@@ -108,10 +108,8 @@ def _rows(path: Path, name: str, reading: Reading, tallies: Counter[str]) -> Ite
         if layout == "json" or _is_json_object(first):  # WikiExtractor's JSON has no extension
             yield from _json_rows(lines, name, column)
         elif layout == "sheet" and first.strip() and not _LEIPZIG_NUMBER.match(first):
-            advice, header = (
-                "Name the column that holds the text with --text-column.",
-                column_name(column),
-            )
+            advice = "Name the column that holds the text with --text-column."
+            header = column_name(column)
             for _, row in sheet_rows(lines, f"corpus file {name}", [header], advice=advice):
                 yield {column if key == header else key: cell for key, cell in row.items() if key}
         else:

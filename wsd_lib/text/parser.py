@@ -89,11 +89,8 @@ class Parser(Portable):
 
     def _strings(self, hashes: Ints) -> list[str]:
         distinct, inverse = np.unique(hashes, return_inverse=True)
-        strings = self._nlp.vocab.strings
-        texts: list[str] = np.array([strings[h] for h in distinct.tolist()], object)[
-            inverse
-        ].tolist()
-        return texts
+        texts = list(map(self._nlp.vocab.strings.__getitem__, distinct.tolist()))
+        return [texts[at] for at in inverse.tolist()]
 
     @cached_property
     def _attributes(self) -> list[int]:
@@ -111,12 +108,18 @@ class Parser(Portable):
     def _nlp(self) -> Any:
         with lean_imports():
             import spacy
+            from thinc.api import NumpyOps
 
         # The stored tokenizer replaces whichever is made first, so spare making the English one.
         spacy.util.registry.tokenizers.register("wsd.Empty.v1", func=_empty_tokenizer)
         config = {"nlp": {"tokenizer": {"@tokenizers": "wsd.Empty.v1"}}}
         nlp: Any = spacy.load(self.folder / PIPELINE, exclude=self.about["unused"], config=config)
         nlp.tokenizer.max_cache_size = MAX_VOCABULARY
+        # Each new word would otherwise get some twenty attributes that nothing reads.
+        getters = nlp.vocab.lex_attr_getters
+        nlp.vocab.lex_attr_getters = {n: getters[n] for n in self._attributes if n in getters}
+        for layer in nlp.get_pipe("parser").model.walk():
+            layer.ops = NumpyOps(use_blis=False)  # NumPy's own products are twice as fast
         return nlp
 
     @cached_property

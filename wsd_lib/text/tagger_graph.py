@@ -4,10 +4,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import onnx
-from onnx import TensorProto, helper, numpy_helper
 
 from wsd_lib.errors import InputError
+from wsd_lib.graphs import Graph
 
 FEATURES = ["NORM", "PREFIX", "SUFFIX", "SHAPE", "SPACY", "IS_SPACE"]
 
@@ -41,21 +40,12 @@ def write_graph(nlp: Any, path: Path) -> list[tuple[int, int]]:
         vectors = graph.add("Add", vectors, graph.maxout(window, maxout, norm))
     softmax = nlp.get_pipe("tagger").model.get_ref("softmax")
     scores = graph.add("Gemm", vectors, softmax.get_param("W"), softmax.get_param("b"), transB=1)
-    graph.save(path, vectors, graph.add("ArgMax", scores, axis=1, keepdims=0))
+    tags = graph.add("ArgMax", scores, axis=1, keepdims=0)
+    graph.save(path, {"rows": np.int64, "words": np.int64}, {vectors: np.float32, tags: np.int64})
     return [(table.attrs["seed"], len(table.get_param("E"))) for table in tables]
 
 
-class _Graph:
-    def __init__(self) -> None:
-        self.nodes: list[onnx.NodeProto] = []
-        self.constants: list[TensorProto] = []
-
-    def add(self, operation: str, *inputs: Any, **attributes: Any) -> str:
-        names = [value if isinstance(value, str) else self._constant(value) for value in inputs]
-        output = f"value{len(self.nodes)}"
-        self.nodes.append(helper.make_node(operation, names, [output], **attributes))
-        return output
-
+class _Graph(Graph):
     def maxout(self, value: str, maxout: Any, norm: Any) -> str:
         weights, biases = maxout.get_param("W"), maxout.get_param("b")
         pieces = [
@@ -66,19 +56,3 @@ class _Graph:
         return self.add(
             "LayerNormalization", best, norm.get_param("G"), norm.get_param("b"), epsilon=1e-8
         )
-
-    def save(self, path: Path, vectors: str, tags: str) -> None:
-        declare = helper.make_tensor_value_info
-        inputs = [declare(name, TensorProto.INT64, None) for name in ("rows", "words")]
-        outputs = [
-            declare(vectors, TensorProto.FLOAT, None),
-            declare(tags, TensorProto.INT64, None),
-        ]
-        graph = helper.make_graph(self.nodes, "tagger", inputs, outputs, self.constants)
-        opset = helper.make_opsetid("", 17)
-        onnx.save(helper.make_model(graph, opset_imports=[opset], ir_version=8), path)
-
-    def _constant(self, value: Any) -> str:
-        name = f"constant{len(self.constants)}"
-        self.constants.append(numpy_helper.from_array(np.array(value, order="C"), name))
-        return name

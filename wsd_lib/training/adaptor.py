@@ -1,7 +1,7 @@
 """Training the contextual labeller's adaptor on WordNet's example sentences."""
 
+from collections.abc import Callable, Sequence
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 import torch
@@ -14,40 +14,49 @@ from wsd_lib.labellers import adaptor
 from wsd_lib.labellers.encoder import Encoder
 from wsd_lib.labellers.sense_parts import SenseParts, find_word
 from wsd_lib.progress import bar
-from wsd_lib.runtime import in_threads
 
 HIDDEN, EPOCHS, BATCH, RIVALS = 128, 3, 256, 11
 SHARPNESS, DROPOUT, LEARNING_RATE = 12.0, 0.2, 1e-3
 # The networks learn in units where inputs are of order one, and corrections start small.
-GAINS = {"word_in": 8.0, "sense_in": 8.0, "word_out": 0.2, "sense_out": 0.2}
+GAINS = {"word_in": 8.0, "sense_in": 8.0, "word_out": 0.2, "sense_out": 0.2, "code_out": 0.2}
 
 
-class Examples:
-    """WordNet's examples of ambiguous words, encoded, with the senses to tell apart."""
+class Meanings:
+    """The concepts of WordNet's ambiguous words, encoded. `rows` gives each sense's."""
 
     def __init__(self, wordnet: Inventory, encoder: Encoder) -> None:
         of_sense = wordnet.column("concept")[: wordnet.ambiguous_senses]
-        numbers, rows = np.unique(of_sense, return_inverse=True)
-        concepts, parts = wordnet.concepts(numbers), SenseParts(wordnet, encoder, encoder.width)
-        self.parts = np.concatenate([parts.of(part) for part in np.array_split(numbers, 30)])
-        self.categories = np.array([concept.category for concept in concepts])
+        numbers, self.rows = np.unique(of_sense, return_inverse=True)
+        self.concepts = wordnet.concepts(numbers)
+        parts = SenseParts(wordnet, encoder, encoder.width)
+        self.parts = np.concatenate(
+            [parts.of(part) for part in np.array_split(numbers, len(numbers) // 2000 + 1)]
+        )
+        self.categories = np.array([concept.category for concept in self.concepts])
+
+
+class Examples(Meanings):
+    """WordNet's examples of ambiguous words, encoded, with the senses to tell apart."""
+
+    def __init__(self, wordnet: Inventory, encoder: Encoder) -> None:
+        super().__init__(wordnet, encoder)
+        concepts, rows = self.concepts, self.rows
         self.sizes = np.array([len(concept.examples) for concept in concepts])
         owners = np.searchsorted(wordnet.bounds, np.arange(len(rows)), side="right") - 1
         words = {
             (r, wordnet.word_at(w).lemma): wordnet.word_at(w)
             for r, w in zip(rows.tolist(), owners.tolist(), strict=True)
         }
-        jobs, self.answers, self.rivals = [], [], []
+        texts, spans, self.answers, self.rivals = [], [], [], []
         for row, concept in enumerate(concepts):
             for text in concept.examples:
                 synonym, span = find_word(text, concept)
                 if word := words.get((row, lemma_of(synonym))):
-                    jobs.append((text, [span]))
+                    texts.append(text)
+                    spans.append([span])
                     self.answers.append(row)
                     self.rivals.append(np.setdiff1d(rows[word.first : word.first + word.size], row))
-        encoded = in_threads(lambda job: encoder.encode(*job), jobs)
-        self.means = unit(np.array([mean for mean, _ in encoded]))
-        self.tokens = unit(np.array([tokens[0] for _, tokens in encoded]))
+        self.means, self.tokens = map(unit, encoder.encode(texts, spans))
 
     def batch(self, chosen: Ints, random: np.random.Generator) -> tuple[Ints, Ints, Floats]:
         """Return candidate concepts (the answer first), their bounds, and their parts.
@@ -72,27 +81,38 @@ def train_adaptor(examples: Examples, seed: int = 0) -> dict[str, Floats]:
     random = np.random.default_rng(seed)
     raw = _initial_weights(examples)
     learned = [value.requires_grad_() for name, value in raw.items() if "centre" not in name]
-    steps = EPOCHS * -(-len(examples.answers) // BATCH)
-    optimiser = torch.optim.AdamW(learned, LEARNING_RATE, weight_decay=0.05)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, LEARNING_RATE, steps, pct_start=0.1)
-    with bar("Training the adaptor", steps, "steps") as progress:
-        for _ in range(EPOCHS):
-            order = random.permutation(len(examples.answers))
-            for at in range(0, len(order), BATCH):
-                optimiser.zero_grad()
-                _loss(_scaled(raw), examples, order[at : at + BATCH], random).backward()
-                optimiser.step()
-                schedule.step()
-                progress.update()
-    return {name: value.detach().numpy() for name, value in _scaled(raw).items()}
+    count = len(examples.answers)
+    batches = [
+        chosen
+        for _ in range(EPOCHS)
+        for chosen in np.array_split(random.permutation(count), count // BATCH + 1)
+    ]
+    descend(
+        torch.optim.AdamW(learned, LEARNING_RATE, weight_decay=0.05),
+        batches,
+        lambda chosen: _loss(scaled(raw), examples, chosen, random),
+    )
+    return {name: value.detach().numpy() for name, value in scaled(raw).items()}
 
 
-def save_adaptor(weights: dict[str, Floats], name: str, encoder: Encoder) -> Path:
-    """Write the weights where the labeller looks for them."""
-    path = adaptor.WEIGHTS / f"{name.rpartition('/')[2]}.npz"
-    halves = {key: value.astype(np.float16) for key, value in weights.items()}
-    np.savez_compressed(path, encoder=name, identity=encoder.identity, **halves)  # type: ignore[arg-type]
-    return path
+def descend(
+    optimiser: torch.optim.Optimizer, batches: Sequence[Ints], loss: Callable[[Ints], torch.Tensor]
+) -> None:
+    """Take a step for each batch. The learning rates rise to the optimiser's own, then fall."""
+    rates = [group["lr"] for group in optimiser.param_groups]
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, rates, len(batches), pct_start=0.1)
+    with bar("Training", len(batches), "steps") as progress:
+        for chosen in batches:
+            optimiser.zero_grad()
+            loss(chosen).backward()
+            optimiser.step()
+            schedule.step()
+            progress.update()
+
+
+def scaled(raw: dict[str, torch.Tensor], power: int = 1) -> dict[str, torch.Tensor]:
+    """Return weights in the formulas' units, or with a `power` of -1 in those of learning."""
+    return {name: w * GAINS[name] ** power if name in GAINS else w for name, w in raw.items()}
 
 
 def _initial_weights(examples: Examples) -> dict[str, torch.Tensor]:
@@ -108,10 +128,6 @@ def _initial_weights(examples: Examples) -> dict[str, torch.Tensor]:
     return tensors
 
 
-def _scaled(raw: dict[str, torch.Tensor]) -> dict[str, torch.Tensor]:
-    return {name: value * GAINS.get(name, 1.0) for name, value in raw.items()}
-
-
 def _loss(
     weights: dict[str, torch.Tensor], examples: Examples, chosen: Ints, random: np.random.Generator
 ) -> torch.Tensor:
@@ -120,7 +136,8 @@ def _loss(
     texts = adaptor.text_vectors(weights, torch.tensor(examples.means[chosen]))
     words = adaptor.word_vectors(weights, torch.tensor(examples.tokens[chosen]), texts, noise)
     categories = torch.tensor(examples.categories[rows])
-    _, senses = adaptor.sense_vectors(weights, torch.tensor(parts), categories, noise)
+    plain, glosses = adaptor.mix_parts(weights, torch.tensor(parts))
+    senses = adaptor.adapt_senses(weights, plain, glosses, categories, noise=noise)
     logits, answers = SHARPNESS * words @ senses.T, torch.tensor(bounds[:-1])
     columns = torch.arange(len(rows))
     is_candidate = (columns >= answers[:, None]) & (columns < torch.tensor(bounds[1:, None]))

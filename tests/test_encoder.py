@@ -1,0 +1,84 @@
+import json
+import random
+
+import numpy as np
+import pytest
+import torch
+import transformers
+from helpers import SENTENCES
+
+from wsd_lib.arrays import unit
+from wsd_lib.errors import InputError
+from wsd_lib.labellers.encoder import Encoder
+from wsd_lib.resources.encoders import LONGEST
+from wsd_lib.resources.transformer_graph import keep_layers, write_graph
+from wsd_lib.runtime import open_session
+from wsd_lib.settings import Settings
+
+
+@pytest.fixture(scope="module")
+def encoder():
+    return Encoder(Settings().labeller.encoder)
+
+
+def small_model(family, folder):
+    torch.manual_seed(0)
+    config = transformers.AutoConfig.for_model(
+        family,
+        vocab_size=50,
+        hidden_size=64,
+        intermediate_size=128,
+        num_attention_heads=4,
+        num_hidden_layers=6,
+    )
+    model = transformers.AutoModelForMaskedLM.from_config(config).eval()
+    with torch.no_grad():  # or else every bias would be zero, and every scale one
+        for weights in model.parameters():
+            weights += 0.1 * torch.randn_like(weights)
+    model.save_pretrained(folder)
+    return model.base_model
+
+
+@pytest.mark.parametrize("family", ["bert", "mpnet", "roberta", "xlm-roberta"])
+def test_the_graph_computes_what_transformers_does(family, tmp_path):
+    model = small_model(family, tmp_path)
+    ids = np.random.default_rng(0).integers(3, 50, (2, LONGEST))
+    with torch.no_grad():
+        states = np.array(model(torch.tensor(ids), output_hidden_states=True).hidden_states)
+    write_graph(tmp_path, tmp_path / "float.onnx", quantised=False)
+    write_graph(tmp_path, tmp_path / "int8.onnx", quantised=True)
+    keep_layers(tmp_path / "float.onnx", tmp_path / "cut.onnx", 3)
+
+    def run(name):
+        return np.array(open_session(tmp_path / f"{name}.onnx").run(None, {"ids": ids}))
+
+    np.testing.assert_allclose(run("float"), states[[6, 2, 4]], atol=5e-3)
+    np.testing.assert_allclose(run("cut"), states[[3, 1, 2]], atol=5e-3)
+    assert np.vecdot(unit(run("int8")), unit(states[[6, 2, 4]])).min() > 0.995
+
+
+def test_a_model_of_another_kind_is_refused(tmp_path):
+    (tmp_path / "config.json").write_text(json.dumps({"model_type": "gpt2"}))
+    with pytest.raises(InputError, match=r"has no model\.safetensors or tokenizer\.json"):
+        Encoder(str(tmp_path))
+    with pytest.raises(InputError, match=r"of the type bert, .* not gpt2"):
+        write_graph(tmp_path, tmp_path / "model.onnx", quantised=True)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_texts_of_one_length_do_not_affect_each_other(encoder, seed):
+    rng = random.Random(seed)
+    words = ["bank", "river", "money", "the", "!", "zygomatic", "7"]
+    texts = [" ".join(rng.choices(words, k=rng.choice([1, 4, 5, 30, 210]))) for _ in range(40)]
+    spans = [[(0, 1), (0, min(len(text), 12))][: rng.randint(0, 2)] for text in texts]
+    alone = [encoder.encode([text], [own]) for text, own in zip(texts, spans, strict=True)]
+    for together, apart in zip(encoder.encode(texts, spans), zip(*alone, strict=True), strict=True):
+        assert together.tolist() == np.concatenate(apart).tolist()
+
+
+def test_a_span_is_the_mean_of_its_pieces(encoder):
+    _, (both, first, second, blank) = encoder.encode(
+        [f"river bank {SENTENCES[0]}"], [[(0, 10), (0, 5), (6, 10), (5, 6)]]
+    )
+    np.testing.assert_allclose(both, (first + second) / 2, atol=1e-6)
+    assert first.any() and not blank.any()

@@ -1,0 +1,82 @@
+"""Raw sentences with a teacher's scores for their words: what a student learns from."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from math import log
+
+import numpy as np
+
+from wsd_lib.arrays import Floats, Ints
+from wsd_lib.disambiguator import Disambiguator
+from wsd_lib.labellers.contextual import sentences_of
+from wsd_lib.labellers.encoder import Span
+from wsd_lib.text.function_words import FUNCTION_TAGS
+from wsd_lib.text.records import Record, Sentence, split_record
+
+SHORTEST, LONGEST = 50, 220  # characters
+RARE = 200  # uses in the corpus; a word that has fewer is worth no more than this
+_LOWER_CASE = re.compile(r"\b[a-z]{2,}\b")
+
+
+@dataclass(frozen=True)
+class Lessons:
+    """Model-labelled sentences. The log odds are ragged, with one for each sense of each word."""
+
+    texts: list[str]
+    spans: list[list[Span]]
+    words: Ints
+    context: Floats
+    prior: Floats
+
+    @classmethod
+    def joined(cls, parts: list["Lessons"]) -> "Lessons":
+        """Return the parts one after another."""
+        return cls(
+            [text for part in parts for text in part.texts],
+            [spans for part in parts for spans in part.spans],
+            np.concatenate([part.words for part in parts]),
+            np.concatenate([part.context for part in parts]),
+            np.concatenate([part.prior for part in parts]),
+        )
+
+
+def most_instructive(texts: Iterable[str], teacher: Disambiguator) -> list[str]:
+    """Return the texts' distinct sentences, those that teach most for their length first.
+
+    A word teaches more the more senses it has and the rarer it is, so the teacher's time goes
+    neither to names nor to a thousandth `said`.
+    """
+    found = (text[s.start : s.end].strip() for text in texts for s in split_record(text).sentences)
+    sentences = sorted({sentence for sentence in found if SHORTEST <= len(sentence) <= LONGEST})
+    counts = Counter(form for sentence in sentences for form in _LOWER_CASE.findall(sentence))
+
+    def worth_of(form: str) -> float:
+        words = [
+            teacher.inventory.word(*reading) for reading in teacher.parser.lexicon.readings(form)
+        ]
+        senses = 1 if form in FUNCTION_TAGS else max([1, *(word.size for word in words if word)])
+        return log(senses) / float(np.sqrt(max(counts[form], RARE)))
+
+    worth = {form: worth_of(form) for form in counts}
+    return sorted(
+        sentences,
+        key=lambda s: -sum(map(worth.__getitem__, _LOWER_CASE.findall(s))) / (len(s) + 20),
+    )
+
+
+def teach(sentences: list[str], teacher: Disambiguator) -> Lessons:
+    """Have the teacher score the ambiguous words of each sentence."""
+    records = [Record(text, [Sentence(0, len(text))]) for text in sentences]
+    teacher.parser.analyse([(record, record.sentences[0]) for record in records])
+    for (sentence,) in (record.sentences for record in records):
+        sentence.occurrences = [o for o in teacher.finder.find(sentence) if o.word.size > 1]
+    records = [record for record in records if record.occurrences]
+    words = np.array([found.word.number for record in records for found in record.occurrences])
+    assert teacher.labeller is not None
+    (prior, context, _), _ = teacher.decider.evidence(
+        records, [()] * len(words), teacher.labeller.score(records)
+    )
+    texts, spans = sentences_of(records)
+    return Lessons(texts, spans, words, context.astype(np.float32), prior.astype(np.float32))
