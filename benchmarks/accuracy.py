@@ -1,7 +1,9 @@
 """Accuracy and calibration of every preset beside the published peers, and mined priors."""
 
+import csv
 from itertools import compress
 from pathlib import Path
+from textwrap import shorten
 
 import numpy as np
 import pyarrow.parquet as pq
@@ -10,6 +12,7 @@ from common import Data, arguments, data_of, interval, paired_p, publish, table
 from wsd_lib import Disambiguator
 from wsd_lib.evaluation.predicting import predict
 from wsd_lib.evaluation.scoring import judge, score
+from wsd_lib.inventory import load_inventory
 from wsd_lib.inventory.names import PARTS_OF_SPEECH
 from wsd_lib.settings import resolve_settings
 
@@ -44,7 +47,14 @@ COMPUTING = {
     "server": "server%1:06:01::",
     "string": "string%1:10:00::",
     "window": "window%1:06:03::",
-    **dict.fromkeys(["branch", "path", "script", "shell", "thread"]),  # WordNet has none
+}
+# WordNet has none for these, so a glossary adds one to its senses, with a count of zero.
+ADDED = {
+    "branch": "a separate line of development in a version control system",
+    "path": "the name that gives the location of a file or directory on a computer",
+    "script": "a short computer program that is run by an interpreter",
+    "shell": "a computer program that reads and runs commands typed by the user",
+    "thread": "a sequence of instructions that a computer runs alongside others in one process",
 }
 TECHNICAL = [Path("/usr/share/doc/python3.11/html/_sources"), Path("/usr/share/doc/git-doc/*.txt")]
 
@@ -157,30 +167,46 @@ def thesis_protocol(args, data: Data):
     )
 
 
+def glossary_with_added_senses(path: Path) -> Path:
+    wordnet, rows = load_inventory(), [("lemma", "pos", "sense", "gloss", "count")]
+    for lemma, gloss in ADDED.items():
+        senses = wordnet.senses(wordnet.word(lemma, "noun"))
+        rows += [(lemma, "noun", s.key, s.gloss, int(s.count)) for s in senses]
+        rows.append((lemma, "noun", "computing", gloss, 0))
+    with path.open("w", newline="") as file:
+        csv.writer(file).writerows(rows)
+    return path
+
+
+def commonest_and_computing(store: Path, word: str) -> list[str]:
+    wanted = [("kind", "=", "default"), ("pos", "=", "noun"), ("lemma", "=", word)]
+    rows = pq.read_table(store / "rules.parquet", filters=wanted).to_pylist()
+    best = max(rows, key=lambda row: row["weight"])
+    share = sum(row["weight"] for row in rows if row["sense"] == COMPUTING.get(word, "computing"))
+    gloss = shorten(best["gloss"], 51, placeholder="\u2026")
+    return [f"{gloss} ({best['weight']:.0%})", f"{share:.0%}"]
+
+
 def mined_priors(args, data: Data):
-    (targets := data.work / "computing.txt").write_text(
-        "".join(f"{word}.n\n" for word in COMPUTING)
+    (targets := data.work / "computing.txt").write_text("".join(f"{w}.n\n" for w in COMPUTING))
+    added = "--inventory", glossary_with_added_senses(data.work / "added.csv")
+    reading = "--unwrap", "--replace-bad-bytes"
+    with_wordnet = (
+        data.news_store(),
+        data.store("technical", args.technical, "--targets", targets, *reading),
     )
-    technical = data.store(
-        "technical", args.technical, "--targets", targets, "--unwrap", "--replace-bad-bytes"
+    with_glossary = (
+        data.store("news-added", data.news, *added),
+        data.store("technical-added", args.technical, *added, *reading),
     )
-    wanted = [("kind", "=", "default"), ("pos", "=", "noun"), ("lemma", "in", list(COMPUTING))]
-    tables = [
-        pq.read_table(s / "rules.parquet", filters=wanted).to_pylist()
-        for s in (data.news_store(), technical)
+    rows = [
+        [word + mark, *(cell for store in stores for cell in commonest_and_computing(store, word))]
+        for words, stores, mark in (
+            (COMPUTING, with_wordnet, ""),
+            (ADDED, with_glossary, " \u2020"),
+        )
+        for word in words
     ]
-    rows = []
-    for word, computing in COMPUTING.items():
-        rows.append([word])
-        for own in ([row for row in mined if row["lemma"] == word] for mined in tables):
-            best = max(own, key=lambda row: row["weight"])
-            gloss = (
-                best["gloss"]
-                if len(best["gloss"]) < 52
-                else best["gloss"][:50].rpartition(" ")[0] + "\u2026"
-            )
-            share = sum(row["weight"] for row in own if row["sense"] == computing)
-            rows[-1] += [f"{gloss} ({best['weight']:.0%})", f"{share:.0%}" if computing else ""]
     header = [
         "",
         "news: commonest sense",

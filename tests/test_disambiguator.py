@@ -50,6 +50,11 @@ def test_row_order_only_breaks_ties(labeller, order, tmp_path):
     assert (word.sense, word.confidence) == (order[0], pytest.approx(1 / 3, abs=1e-3))
 
 
+def test_a_name_in_the_plural_keeps_its_own_entry(tagger):
+    assert senses(tagger.tag("Run the Windows installer."))["Windows"] == "windows%1:10:00::"
+    assert tagger.tag("The Americans won.").words[0].lemma == "american"
+
+
 def test_a_glossarys_terms_are_found_even_where_they_look_like_names(tmp_path):
     rows = ["Spark,n,engine,a data engine", "Delta Lake,n,format,a table format", "pod,n,k,a unit"]
     inventory = write(tmp_path / "g.csv", "lemma,pos,sense,gloss", *rows)

@@ -56,6 +56,14 @@ def test_the_thesis_filters(glossary):
     assert rules(rows) == {("bank loan", "finance", 4, 5), ("rob the bank", "finance", 9, 9)}
 
 
+@pytest.mark.parametrize(("preset", "twins"), [("default", set()), ("thesis", {"bank -det-> the"})])
+def test_a_determiner_is_no_rule_as_a_dependency_either(glossary, preset, twins):
+    river = "left1:the bank\tchild:bank -det-> the\tchild:bank -det-> either"
+    groups = (9, [0.1, 0.9], river), (30, [0.9, 0.1], "left1:a bank")
+    found = {rule[0] for rule in rules(build(glossary, resolve_settings(preset), *groups))}
+    assert found == {"bank -det-> either", *twins}
+
+
 def test_a_collocation_that_says_no_more_than_the_default_is_no_rule(glossary):
     rows = build(
         glossary,

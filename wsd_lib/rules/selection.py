@@ -104,13 +104,15 @@ def _is_function_pattern(templates: list[str], texts: list[str], settings: RuleS
     patterns = {tuple(pattern.lower().split()) for pattern in settings.function_words}
 
     def matches(template: str, text: str) -> bool:
-        words, at = text.split(" "), REACH[template][0]
-        return (*words[:at], "w", *words[at + 1 :]) in patterns
+        words = text.split(" ")
+        if template in REACH:
+            at = REACH[template][0]
+            return (*words[:at], "w", *words[at + 1 :]) in patterns
+        # `plant -det-> a` is `a plant` again. The thesis keeps such twins.
+        is_determiner = template == "child" and words[1] == "-det->"
+        return is_determiner and (words[2], "w") in patterns and settings.informative_only
 
-    pairs = zip(templates, texts, strict=True)
-    return np.array(
-        [template in REACH and matches(template, text) for template, text in pairs], bool
-    )
+    return np.array(list(map(matches, templates, texts)), bool)
 
 
 def _examples(counts: pa.Table, bounds: Ints, keep: Bools) -> pa.Array:

@@ -70,6 +70,8 @@ class Finder(Portable):
     def _general_word(self, token: Token) -> Word | None:
         if token.pos not in PARTS_OF_SPEECH or len(token.form) == 1:
             return None
+        if token.tag == "NNPS":  # Windows is no plural of `window`
+            return self._first_listed([token.form, token.lemma], token.pos)
         return self._first_listed([token.lemma, token.form], token.pos)
 
     def _glossary_word(self, token: Token) -> Word | None:
