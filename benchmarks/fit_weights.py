@@ -26,13 +26,15 @@ from wsd_lib.inventory import load_inventory
 from wsd_lib.labellers import adaptor
 from wsd_lib.labellers.calibration import Calibration, calibration_for, prior_features
 from wsd_lib.labellers.encoder import Encoder
-from wsd_lib.settings import resolve_settings
+from wsd_lib.rules.analogies import Analogies
+from wsd_lib.settings import TEMPLATES, resolve_settings
 from wsd_lib.text.records import in_batches, split_record
 
 FILE = adaptor.WEIGHTS / "calibration.json"
 ENCODERS = {p: Path(resolve_settings(p).labeller.encoder).name for p in ("default", "accurate")}
 STUDENT = f"{ENCODERS['default']}-student"
 LESSONS = 90_000  # sentences
+GAIN = 10  # brings analogies to the size of the rules' weights, so that the ridge spares them
 PRIORS = 4  # the last columns of features
 RIDGE = 1e-4  # shares the weight between cues that the tuning sets cannot tell apart
 
@@ -119,7 +121,10 @@ def rule_features(tagger, records, senses):
     matches = [own for record in records for s in record.sentences for own in decider.match(s)]
     scores = tagger.labeller.score(records) if tagger.labeller else None
     parts, _ = decider.evidence(records, matches, scores)
-    return [parts[0] + parts[1], parts[2] / decider.odds.calibration.rules]
+    columns = [parts[0] + parts[1], parts[2] / decider.odds.calibration.rules]
+    if tagger.settings.labeller.name == "contextual":
+        columns.append(GAIN * Analogies(tagger.table, tagger.labeller, TEMPLATES).score(records))
+    return columns
 
 
 def tuning_sets(
@@ -263,9 +268,10 @@ def fit_rules(data: Data) -> None:
         "none": ["none"],
     }.items():
         sets = tuning_sets(data, rule_features, stores, labeller=labeller)
-        _, weight = fit(sets, f"{labeller}, rules", fixed=1)
+        _, weight, *analogies = fit(sets, f"{labeller}, rules", fixed=1)
         for name in names:
-            update(name, rules=weight)
+            # A glossary has too few words for its slots to say much.
+            update(name, rules=weight, analogies=GAIN * sum(analogies) * ("glossary" not in name))
 
 
 STEPS = {

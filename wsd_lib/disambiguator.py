@@ -77,7 +77,7 @@ class Disambiguator:
             self.labeller.calibration if self.labeller else "none",
             self.settings.prior,
         )
-        self.decider = Decider(odds, self.labeller, self.table, self.settings)
+        self.decider = Decider.of(odds, self.labeller, self.table, self.settings)
 
     def tag(self, text: str, explain: bool = False) -> Tagged:
         """Tag a text. With `explain`, each answer lists its `rivals`."""

@@ -26,6 +26,10 @@ class Labeller(Portable, ABC):
     def score_records(self, records: Sequence[Record], vectors: Floats) -> list[Floats]:
         """Return the scores of the ambiguous occurrences, in pieces of any size."""
 
+    def plain_vectors(self, senses: Ints) -> Floats:
+        """Like `sense_vectors`, with unit vectors whose product says how alike two senses are."""
+        return self.sense_vectors(senses)
+
     def prepare(self, words: Sequence[int] | Ints) -> Floats:
         """Make these words' sense vectors ready, and return the matrix that holds them."""
         senses, _ = self.inventory.candidates(words)

@@ -20,6 +20,7 @@ class Calibration(msgspec.Struct, frozen=True):
     scale_alone: float  # the same, with no such prior
     prior: list[float]  # of each of `prior_features`
     rules: float  # of the summed weights of the matching rules
+    analogies: float = 0.0  # of a sense's likeness to those in other words' rules
     # The contextual labeller's: for verbs or not, for plain and adapted senses, for each cue.
     cues: list[list[list[float]]] = []
 

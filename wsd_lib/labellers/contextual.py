@@ -46,6 +46,10 @@ class Contextual(Labeller):
         """Each row is the sense's plain vector, then its adapted one."""
         return self._senses.ensure(senses, self._encode_senses, "Encoding glosses")
 
+    def plain_vectors(self, senses: Ints) -> Floats:
+        """Leave the adapted vectors out, which are made to meet words and not each other."""
+        return self.sense_vectors(senses)[:, : self.width]
+
     def score_records(self, records: Sequence[Record], vectors: Floats) -> list[Floats]:
         """Mix each occurrence's cues into one vector, and compare its senses with that."""
         words = [found.word for record in records for found in _ambiguous(record.occurrences)]

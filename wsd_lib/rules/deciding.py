@@ -10,6 +10,7 @@ from wsd_lib.arrays import Floats, Ints, argmax, softmax
 from wsd_lib.labellers.base import Labeller
 from wsd_lib.labellers.calibration import Odds
 from wsd_lib.results import Answer, Rival, Rule
+from wsd_lib.rules.analogies import Analogies
 from wsd_lib.rules.priors import mix_priors
 from wsd_lib.rules.table import PINNED, RuleTable, precedence
 from wsd_lib.rules.templates import collocations
@@ -30,6 +31,18 @@ class Decider:
     labeller: Labeller | None
     table: RuleTable | None
     settings: Settings
+    analogies: Analogies | None = None
+
+    @classmethod
+    def of(
+        cls, odds: Odds, labeller: Labeller | None, table: RuleTable | None, settings: Settings
+    ) -> "Decider":
+        """Return a decider that also draws analogies, where these parts allow it."""
+        is_summed = settings.tagging.combine == "evidence" and odds.calibration.analogies > 0
+        if not (labeller and table and is_summed):
+            return cls(odds, labeller, table, settings)
+        analogies = Analogies(table, labeller, settings.rules.templates)
+        return cls(odds, labeller, table, settings, analogies)
 
     def decide(self, records: Sequence[Record], explain: bool = False) -> list[list[Answer]]:
         """Return each record's answers. An occurrence may have none."""
@@ -149,15 +162,17 @@ class Decider:
         return parts, bounds
 
     def _score(self, records: Sequence[Record], verdicts: Sequence[Rule | None]) -> Floats | None:
-        """Ask the labeller about the occurrences that no rule has settled."""
+        """Ask the labeller about the occurrences that no rule has settled, and add analogies."""
         if self.labeller is None:
             return None
-        if not any(verdicts):
-            return self.labeller.score(records)
         is_open = [verdict is None for verdict in verdicts]
         asked = np.repeat(is_open, [found.word.size for r in records for found in r.occurrences])
         scores = np.zeros(len(asked), np.float32)
-        scores[asked] = self.labeller.score(_keeping(records, is_open))
+        scores[asked] = self.labeller.score(records if all(is_open) else _keeping(records, is_open))
+        if self.analogies:
+            scores += (
+                self.odds.calibration.analogies / self.odds.scale * self.analogies.score(records)
+            )
         return scores
 
     def _verdict(self, matches: Matches) -> Rule | None:

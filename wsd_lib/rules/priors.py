@@ -11,7 +11,7 @@ SAMPLE = 1000  # sentences of a word: enough to know a share within two points
 DICTIONARY_WORTH = 10.0  # the dictionary's prior counts as this many sentences
 # Shares that lie near the dictionary's prior differ from it mostly by the labeller's own bias.
 # These are the divergences, in nats, between which they go from being doubted to being believed.
-BELIEVED_IN_MINING = (0.08, 0.18)
+BELIEVED_IN_MINING = (0.3, 0.6)
 BELIEVED_IN_TAGGING = (1.2, 1.7)
 MAX_TRUST = 0.8  # what believed shares weigh in a tagger's prior
 
