@@ -31,8 +31,7 @@ from wsd_lib.settings import TEMPLATES, resolve_settings
 from wsd_lib.text.records import in_batches, split_record
 
 FILE = adaptor.WEIGHTS / "calibration.json"
-ENCODERS = {p: Path(resolve_settings(p).labeller.encoder).name for p in ("default", "accurate")}
-STUDENT = f"{ENCODERS['default']}-student"
+ADAPTORS = {"default": "all-MiniLM-L6-v2-student", "accurate": "all-mpnet-base-v2"}  # by preset
 LESSONS = 90_000  # sentences
 GAIN = 10  # brings analogies to the size of the rules' weights, so that the ridge spares them
 PRIORS = 4  # the last columns of features
@@ -161,11 +160,14 @@ def fit_scales(name: str, sets: list[Choices]) -> None:
 
 
 def fit_adaptors(data: Data) -> None:
+    """Train on WordNet's examples. The default's adaptor is only where its student starts."""
     from wsd_lib.training.adaptor import Examples, train_adaptor
 
-    for preset, name in ENCODERS.items():
-        encoder = Encoder(resolve_settings(preset).labeller.encoder)
-        adaptor.save_weights(name, train_adaptor(Examples(load_inventory(), encoder)), encoder)
+    for preset, folder in ("default", data.work), ("accurate", adaptor.WEIGHTS):
+        name = resolve_settings(preset).labeller.encoder
+        encoder = Encoder(name)
+        weights = train_adaptor(Examples(load_inventory(), encoder))
+        adaptor.save_weights(folder / f"{Path(name).name}.npz", weights, encoder)
 
 
 def fit_cues(name: str, sets: list[Choices]) -> None:
@@ -177,7 +179,7 @@ def fit_cues(name: str, sets: list[Choices]) -> None:
 
 def fit_teacher(data: Data) -> None:
     sets = tuning_sets(data, cue_features, step=4, config="accurate")  # a quarter will do
-    fit_cues(ENCODERS["accurate"], sets)
+    fit_cues(ADAPTORS["accurate"], sets)
 
 
 def lessons_from(data: Data):
@@ -200,15 +202,15 @@ def lessons_from(data: Data):
 def fit_student(data: Data) -> None:
     from wsd_lib.training.student import Student
 
-    name = ENCODERS["default"]
-    student = Student(load_inventory(), resolve_settings().labeller.encoder, lessons_from(data))
-    weights = student.train(adaptor.load_weights(adaptor.WEIGHTS / f"{name}.npz"))
-    adaptor.save_weights(f"{name}-student", weights, student.whole)
+    name = resolve_settings().labeller.encoder
+    student = Student(load_inventory(), name, lessons_from(data))
+    weights = student.train(adaptor.load_weights(data.work / f"{Path(name).name}.npz"))
+    adaptor.save_weights(adaptor.WEIGHTS / f"{ADAPTORS['default']}.npz", weights, student.whole)
 
 
 def fit_contextual(data: Data) -> None:
     """Fit the student, and its encoder without any adaptor to stand for all others."""
-    fit_cues(STUDENT, tuning_sets(data, cue_features))
+    fit_cues(ADAPTORS["default"], tuning_sets(data, cue_features))
     fit_cues("contextual", tuning_sets(data, cue_features, plain=True, step=4))
 
 
@@ -237,7 +239,7 @@ def fit_glossaries(data: Data) -> None:
         with path.open("w", newline="") as file:
             csv.writer(file).writerows([("lemma", "pos", "sense", "gloss", "count"), *rows])
         named.append((path, instances))
-    for preset, name in ENCODERS.items():
+    for preset, name in ADAPTORS.items():
         sets = [
             choices(Disambiguator(inventory=path, config=preset), own, cue_features)
             for path, own in named
@@ -261,7 +263,7 @@ def fit_gloss_models(data: Data) -> None:
 def fit_rules(data: Data) -> None:
     """Fit the weight of the default labeller's rules, beside each labeller."""
     stores = data.news_store(), data.senseval_store()
-    encoders = [STUDENT, ENCODERS["accurate"], *(f"{name}/glossary" for name in ENCODERS.values())]
+    encoders = [name + kind for name in ADAPTORS.values() for kind in ("", "/glossary")]
     for labeller, names in {
         "contextual": ["contextual", *encoders],
         "hrwe": ["hrwe", "basile", "sgm", "mgm"],

@@ -109,10 +109,9 @@ def test_a_student_learns_even_a_teacher_who_is_always_wrong(glossary, tmp_path,
     lessons.context[:] *= -1
     monkeypatch.setattr(student, "EPOCHS", 60)
     pupil = student.Student(glossary, name, lessons)
-    weights = pupil.train(adaptor.load_weights(teacher.labeller.adaptor))
+    weights = pupil.train(adaptor.plain_weights(pupil.whole.width))
     monkeypatch.setattr(adaptor, "WEIGHTS", tmp_path)
-    adaptor.save_weights("all-MiniLM-L6-v2-student", weights, pupil.whole)
-    monkeypatch.setattr(type(glossary), "is_general", True)
+    adaptor.save_weights(tmp_path / teacher.labeller.adaptor.name, weights, pupil.whole)
 
     words = map(glossary.word_at, unseen.words.tolist())
     records = [

@@ -33,11 +33,11 @@ Weights = Mapping[str, Array]
 Noise = Callable[[Array], Array]
 
 
-def adaptor_file(encoder: Encoder, student: bool) -> Path | None:
-    """Return the shipped weights for an encoder: if wanted and there is one, its student."""
-    for file in sorted(WEIGHTS.glob("*.npz"), key=is_student, reverse=True):
+def adaptor_file(encoder: Encoder) -> Path | None:
+    """Return the shipped weights for an encoder, which is known by its content."""
+    for file in sorted(WEIGHTS.glob("*.npz")):
         with np.load(file) as stored:
-            if stored["origin"] == encoder.origin and (student or not is_student(file)):
+            if stored["origin"] == encoder.origin:
                 return file
     return None
 
@@ -54,12 +54,10 @@ def load_weights(file: Path) -> dict[str, Any]:
     return {name: a.astype(np.float32) if a.dtype.kind == "f" else a for name, a in arrays.items()}
 
 
-def save_weights(name: str, weights: Mapping[str, Any], encoder: Encoder) -> Path:
-    """Write weights where `adaptor_file` looks for them."""
-    path = WEIGHTS / f"{name}.npz"
+def save_weights(path: Path, weights: Mapping[str, Any], encoder: Encoder) -> None:
+    """Write weights, with the encoder that they belong to."""
     halves = {key: a.astype(np.float16) if a.dtype.kind == "f" else a for key, a in weights.items()}
     np.savez_compressed(path, origin=encoder.origin, **halves)
-    return path
 
 
 def plain_weights(width: int, hidden: int = 1) -> dict[str, Floats]:

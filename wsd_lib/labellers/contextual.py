@@ -27,8 +27,7 @@ class Contextual(Labeller):
 
     def __init__(self, inventory: Inventory, encoder: str, adapt: bool = True) -> None:
         self.inventory, self.encoder = inventory, Encoder(encoder)
-        # A student knows WordNet's meanings and general text. Jargon needs the whole encoder.
-        self.adaptor = adaptor.adaptor_file(self.encoder, inventory.is_general) if adapt else None
+        self.adaptor = adaptor.adaptor_file(self.encoder) if adapt else None
         self.reader, self.calibration = self.encoder, "contextual"
         if self.adaptor:  # it learned from WordNet's rich entries, and helps less with bare glosses
             self.calibration = self.adaptor.stem + ("" if inventory.is_general else "/glossary")
