@@ -4,7 +4,7 @@ import json
 import re
 import shutil
 
-from common import WSD, arguments, data_of, publish, table
+from common import WSD, arguments, data_of, publish, run, table
 from timing import timed
 
 from wsd_lib.places import open_place
@@ -14,9 +14,9 @@ from wsd_lib.store.store import Store
 
 def mine(*arguments):
     """Return a run's summary, its seconds without start-up, and its largest process."""
-    (run,) = timed([WSD, "mine", *arguments, "--json"])
-    summary = json.loads(run.output)
-    return summary, summary["seconds"]["labelling"] + summary["seconds"]["counting"], run.megabytes
+    (done,) = timed([WSD, "mine", *arguments, "--json"])
+    summary = json.loads(done.output)
+    return summary, summary["seconds"]["labelling"] + summary["seconds"]["counting"], done.megabytes
 
 
 def megabytes(folder):
@@ -33,7 +33,10 @@ def remining(args, data):
     log = ["enabled=true", f"dir={events.as_uri()}", "compress=false", "rolling.enabled=false"]
     more = sorted(data.folder.glob("corpora/news-2011/*"))[15:18]
     options = [f"--conf=spark.eventLog.{setting}" for setting in log]
-    summary, seconds, _ = mine(*data.news, *more, "--out", copy, *options)
+    summary, seconds, _ = mine(*data.news, *more, "--out", copy)
+    run(
+        WSD, "rules", "filter", copy, *options
+    )  # counts again, since the log would slow a timed run
     logged = next(events.glob("[!.]*")).read_text()
     shuffled = sum(map(int, re.findall(r'"Shuffle Bytes Written":(\d+)', logged)))
     shutil.rmtree(events)
