@@ -73,9 +73,9 @@ def test_scores_answers_and_tables_do_not_depend_on_the_batch(kernel):
 
 
 if __name__ == "__main__":
-    from wsd_lib.support.runtime import skip_torch
+    from wsd_lib.support.runtime import claim_process
 
-    skip_torch()
+    claim_process()
     for name in ("contextual", "hrwe"):
         check_tagging(tagger := Disambiguator(labeller=name))
         check_mining(tagger)

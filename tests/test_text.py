@@ -113,7 +113,7 @@ for start, end in (0, 1), (3, 5), (7, 20), (1, 41):
 @pytest.mark.parametrize("kernel", ["Haswell", pytest.param("Nehalem", marks=pytest.mark.slow)])
 def test_no_product_of_the_parser_depends_on_its_batch(kernel):
     environment = os.environ | {"OPENBLAS_CORETYPE": kernel}
-    script = "from wsd_lib.support.runtime import skip_torch; skip_torch()" + PARSER_SCORES
+    script = "from wsd_lib.support.runtime import claim_process; claim_process()" + PARSER_SCORES
     subprocess.run([sys.executable, "-c", script], env=environment, check=True)
 
 

@@ -7,6 +7,7 @@ from itertools import accumulate, chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import numpy as np
 from msgspec.structs import replace
 
 from wsd_lib.corpus.prose import prose_of
@@ -56,7 +57,7 @@ class Disambiguator:
         keep_unlisted: bool | None = None,
     ) -> None:
         own, name = (labeller, None) if isinstance(labeller, Labeller) else (None, labeller)
-        loaded = None if rules is None else load_rules(rules, inventory)
+        loaded = None if rules is None else load_rules(rules, inventory, compact=True)
         self.settings = resolve_settings(config, name, loaded.settings if loaded else None).updated(
             {"tagging": {"min_confidence": min_confidence, "keep_unlisted": keep_unlisted}}
         )
@@ -159,10 +160,9 @@ class Disambiguator:
         if not (self.examples and self.labeller and self.table):
             return scorer
         # Where the corpus defines a word, the labeller is hardly trusted, and the labels still are.
-        units = {
-            word.number: calibrator.scale * trust_in_labeller(self.table.of(word))
-            for word in {example.word for example in self.examples}
-        }
+        words = np.unique([example.word.number for example in self.examples])
+        trust = calibrator.scale * trust_in_labeller(self.table.shares, words)
+        units = dict(zip(words.tolist(), trust.tolist(), strict=True))
         lessons = lessons_folder(self.examples, scorer, self.reader)
         return TaughtScorer(self.labeller, calibrator, lessons, units)
 

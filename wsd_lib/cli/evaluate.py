@@ -17,7 +17,6 @@ from wsd_lib.evaluation.scoring import Score
 from wsd_lib.inventory import Inventory
 from wsd_lib.inventory.names import word_name
 from wsd_lib.inventory.targets import read_targets
-from wsd_lib.support.runtime import skip_torch
 from wsd_lib.support.sheets import write_sheet
 
 SHOWN = 15  # words, and confusions; --json has them all
@@ -27,7 +26,6 @@ Outcome = tuple[Instance, Prediction, bool]
 
 def evaluate(args: Namespace) -> None:
     """Print how well the labels are answered, and write the answers or the errors."""
-    skip_torch()
     _check_files(args)
     tagger = tagger_of(args)
     instances, groups = labelled(args, tagger.inventory) if args.gold else _labels(args, tagger)

@@ -16,7 +16,6 @@ from wsd_lib.mining.setup import Request
 from wsd_lib.store.evidence import Evidence
 from wsd_lib.store.store import Store
 from wsd_lib.support.progress import log
-from wsd_lib.support.runtime import skip_torch
 from wsd_lib.support.sheets import read_sheet, write_sheet
 from wsd_lib.support.storage import open_path
 
@@ -26,7 +25,6 @@ HEADER = "lemma text sense suggested gloss confidence choices pos start end"
 
 def learn(args: Namespace) -> None:
     """Add labels to a store, and print what all its labels are worth."""
-    skip_torch()
     with cluster_of(args).running() as cluster:  # starts only for a remote store
         store = Store(cluster.path(args.out))
         new, changed = add_labels(args.data, store, Request(args.inventory, config=args.config))
@@ -55,7 +53,6 @@ def learn(args: Namespace) -> None:
 
 def review(args: Namespace) -> None:
     """Write a labels file for a person to fill in."""
-    skip_torch()
     _check_unused(args)
     store = Store(open_path(args.store))
     if store.saved_header():

@@ -11,6 +11,7 @@ from wsd_lib.cli.arguments import build_parser
 from wsd_lib.cli.printing import plain, plain_lines
 from wsd_lib.errors import WsdError
 from wsd_lib.support.progress import log
+from wsd_lib.support.runtime import claim_process
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -21,6 +22,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         parser.error(f"unrecognized arguments: {plain(' '.join(unknown))}")
     # Small matrix products are slower on several threads; the cores go to the encoder instead.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    claim_process()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     log.handlers, log.propagate = [_Notes()], False

@@ -16,7 +16,6 @@ from wsd_lib.spark.mining import SparkEngine
 from wsd_lib.store.funnel import funnel
 from wsd_lib.store.manifest import encode
 from wsd_lib.support.progress import log
-from wsd_lib.support.runtime import skip_torch
 
 SHOWN = 5  # files of one note; the summary names all
 _NOTES = {
@@ -58,7 +57,6 @@ def _run(steps: Callable[[Engine], Outcome], store: str, args: Namespace) -> Non
             with writing_output(args.summary, args) as draft:
                 draft.write_bytes(encode(summary))
 
-    skip_torch()
     if args.summary:
         check_output(args.summary, args)
         if args.summary.is_file() and not is_stream(args.summary):

@@ -8,13 +8,11 @@ from wsd_lib.inventory import Inventory, Word, load_inventory
 from wsd_lib.inventory.names import PARTS_OF_SPEECH, lemma_of
 from wsd_lib.settings import Settings
 from wsd_lib.store.loading import load_rules
-from wsd_lib.support.runtime import skip_torch
 from wsd_lib.text.analysis import Reader
 
 
 def senses(args: Namespace) -> None:
     """List a word's senses, as tagging names them."""
-    skip_torch()
     if args.rules:
         inventory = load_rules(args.rules, args.inventory).inventory
     else:

@@ -26,7 +26,7 @@ from wsd_lib.errors import InputError
 from wsd_lib.results import Tagged
 from wsd_lib.support.batches import in_batches
 from wsd_lib.support.parallel import stream
-from wsd_lib.support.runtime import skip_torch, thread_count
+from wsd_lib.support.runtime import thread_count
 from wsd_lib.tagging.columns import WORDS, check_free, words_column
 
 MAX_JOBS = 8  # by default, since each process holds its own models
@@ -37,7 +37,6 @@ _FORMATS = {"json": "jsonl", "parquet": "parquet", "lines": "table"}  # by the l
 
 def tag(args: Namespace) -> None:
     """Tag --text, a file or standard input."""
-    skip_torch()
     form = _format(args)
     if args.out is None:
         _write_text(sys.stdout.buffer, form, args)

@@ -5,12 +5,10 @@ from argparse import Namespace
 from wsd_lib.cli.options import cluster_of, reading_of, tagger_of
 from wsd_lib.spark.mining import SparkEngine
 from wsd_lib.spark.tagging import tag_files
-from wsd_lib.support.runtime import skip_torch
 
 
 def tag_corpus(args: Namespace) -> None:
     """Tag files on Spark, and write Parquet."""
-    skip_torch()
     reading = reading_of(args)
     with cluster_of(args).running() as cluster:
         files = cluster.list_files(args.corpus, args.out)

@@ -8,7 +8,6 @@ from wsd_lib.cli.printing import columns
 from wsd_lib.disambiguator import Disambiguator
 from wsd_lib.evaluation.tuning import search, to_toml
 from wsd_lib.store.store import Store
-from wsd_lib.support.runtime import skip_torch
 from wsd_lib.support.storage import open_path
 
 HEADER = (
@@ -25,7 +24,6 @@ HEADER = (
 
 def tune(args: Namespace) -> None:
     """Write the best thresholds as a config."""
-    skip_torch()
     check_output(args.out, args)
     store = Store(open_path(args.rules))
     store.run()

@@ -1,8 +1,11 @@
 """Looking words and senses up in a compiled dictionary."""
 
 import json
-from collections.abc import Sequence
+import sys
+from bisect import bisect_left
+from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import repeat
 from pathlib import Path
 from typing import Any
 
@@ -51,6 +54,10 @@ class Inventory(Portable):
         """Return the entry for a lemma, spelled as the inventory lists it, if there is one."""
         number = self._numbers.get(word_name(lemma, pos))
         return None if number is None else self.word_at(number)
+
+    def numbers_of(self, names: Iterable[str]) -> Ints:
+        """Return the numbers of the words with these short names, or -1."""
+        return np.fromiter(map(self._numbers.get, names, repeat(-1)), np.int64)
 
     def word_at(self, number: int) -> Word:
         """Return the entry with this number."""
@@ -153,6 +160,12 @@ class Inventory(Portable):
         """The beginnings of the keys of `terms`."""
         return frozenset(read_table(self.folder / "prefixes.arrow")["prefix"].to_pylist())
 
+    def term_sequels(self, opening: str) -> list[str]:
+        """Return what follows an opening in the keys of `terms`, and in `term_prefixes`."""
+        keys = self._sorted_terms
+        start, end = (bisect_left(keys, opening + last) for last in ("", chr(sys.maxunicode)))
+        return [key[len(opening) :] for key in keys[start:end]]
+
     @property
     def sources(self) -> list[Path]:
         """Copies of the user's files that this was compiled from. WordNet has none."""
@@ -170,6 +183,11 @@ class Inventory(Portable):
     def is_own_word(self, word: Word) -> bool:
         """Return whether the word has a sense from a user's glossary or vocabulary."""
         return self._origins[word.number] != Origin.GENERAL
+
+    @cached_property
+    def _sorted_terms(self) -> list[str]:
+        prefixes = read_table(self.folder / "prefixes.arrow")["prefix"].to_pylist()
+        return sorted([*prefixes, *self.terms])  # which are mostly in order
 
     @cached_property
     def _origins(self) -> bytes:

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
 
@@ -11,9 +11,10 @@ from wsd_lib.inventory.names import fold
 from wsd_lib.models import word_vectors
 from wsd_lib.models.encoder import Encoder, Span
 from wsd_lib.support.arrays import Floats, Ints
+from wsd_lib.support.memo import memo
 from wsd_lib.support.portable import Portable
 from wsd_lib.text.english.function_words import FUNCTION_TAGS
-from wsd_lib.text.english.lexicon import CACHE_SIZE, Lexicon
+from wsd_lib.text.english.lexicon import Lexicon
 
 ENCODER_PREFIX = "encoder:"
 
@@ -60,9 +61,7 @@ class WordVectors(Portable):
 
     @cached_property
     def _form_row(self) -> Callable[[str], int]:
-        return lru_cache(CACHE_SIZE)(
-            lambda text: self.row(text, fold(text)) if is_content(text) else -1
-        )
+        return memo(lambda text: self.row(text, fold(text)) if is_content(text) else -1)
 
     @cached_property
     def _lemma_row(self) -> Callable[[str], int]:
@@ -70,7 +69,7 @@ class WordVectors(Portable):
             lemmas = [lemma for lemma, _ in self.lexicon.readings(fold(text))]
             return self.row(*lemmas, text, fold(text)) if is_content(text) else -1
 
-        return lru_cache(CACHE_SIZE)(lemma_row)
+        return memo(lemma_row)
 
     @cached_property
     def _rows(self) -> dict[str, int]:

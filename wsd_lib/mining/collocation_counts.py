@@ -72,6 +72,7 @@ class Mentions:
     owners: Ints
     texts: pa.DictionaryArray
     points: pa.Array | None  # of sealed collocations
+    templates: Ints  # of each distinct text: 0 for `DEFAULT`, then those of `TEMPLATES`, or -1
 
     @classmethod
     def of(cls, rows: pa.Table) -> "Mentions":
@@ -83,25 +84,23 @@ class Mentions:
             points = pc.utf8_slice_codeunits(texts, -POINT)
             points = pa.concat_arrays([points, pa.nulls(len(rows), pa.string())])
             texts = pc.utf8_slice_codeunits(texts, 0, -POINT)
-        return cls(
-            owners,
-            pa.concat_arrays([texts, pa.repeat(ALONE, len(rows))]).dictionary_encode(),
-            points,
-        )
+        encoded = pa.concat_arrays([texts, pa.repeat(ALONE, len(rows))]).dictionary_encode()
+        templates = np.full(len(encoded.dictionary), -1)
+        for number, name in enumerate([DEFAULT, *TEMPLATES]):
+            is_own = pc.starts_with(encoded.dictionary, f"{name}:")
+            templates[is_own.to_numpy(zero_copy_only=False)] = number
+        return cls(owners, encoded, points, templates)
 
     def under(self, templates: Collection[str]) -> Bools:
         """Mark the mentions of these templates."""
-        marks = np.zeros(len(self.texts.dictionary), bool)
-        for template in templates:
-            marks |= _under(self.texts.dictionary, template)
+        marks = np.isin([DEFAULT, *TEMPLATES, ""], list(templates))[self.templates]
         under: Bools = marks[self.texts.indices.to_numpy()]
         return under
 
     def only(self, kept: Bools) -> "Mentions":
         """Return the marked mentions."""
-        return Mentions(
-            self.owners[kept], self.texts.filter(kept), self.points and self.points.filter(kept)
-        )
+        points = self.points and self.points.filter(kept)
+        return Mentions(self.owners[kept], self.texts.filter(kept), points, self.templates)
 
 
 def distinct(occurrences: pa.Table) -> pa.Table:
@@ -115,7 +114,13 @@ def distinct(occurrences: pa.Table) -> pa.Table:
     keys = [occurrences[name].to_numpy() for name in ("word", "sentence", "record", "place")]
     keys.insert(2, pc.not_equal(occurrences["basis"], LABELS).fill_null(True).to_numpy())
     ties = [occurrences["quote"].to_numpy()] if "quote" in occurrences.column_names else []
-    order = np.lexsort([*ties, *keys[::-1]])
+    order = np.argsort(keys[1])
+    order = order[np.sort(keys[0][order].astype(np.int64) << 32 | np.arange(len(order))) % 2**32]
+    # Only the few rows that share their word and sentence need the slow sort by all keys.
+    is_first = changes(keys[0][order]) | changes(keys[1][order])
+    places = np.flatnonzero(~(is_first & np.roll(is_first, -1)))
+    tied = np.sort(order[places])
+    order[places] = tied[np.lexsort([key[tied] for key in (*ties, *keys[::-1])])]
     word, sentence, unlabelled, record, place = (changes(key[order]) for key in keys)
     group_starts = word | sentence
     records_so_far = np.cumsum(group_starts | unlabelled | record)
@@ -138,8 +143,9 @@ def without_rare(
     kept = mentions.under([DEFAULT]) | (np.bincount(key_of, votes)[key_of] >= least[owners])
     width = int(labelled.labels.max(initial=0)) + 1
     cells = np.sort((key_of * width + labelled.labels[owners])[votes & ~kept])
-    by_text = np.bincount(pairs[cells[changes(cells)] // width] % size, minlength=size)
-    dropped = {name: int(by_text @ _under(mentions.texts.dictionary, name)) for name in TEMPLATES}
+    rare = mentions.templates[pairs[cells[changes(cells)] // width] % size]
+    counts = np.bincount(rare, minlength=1 + len(TEMPLATES)).tolist()
+    dropped = dict(zip(TEMPLATES, counts[1:], strict=True))
     return mentions.only(kept), +Counter(dropped)
 
 
@@ -195,11 +201,6 @@ def unsealed(counts: pa.Table) -> tuple[pa.Table, Counter[str]]:
     return with_columns(counts, collocation=texts).filter(
         pc.field("collocation").is_valid()
     ), dropped
-
-
-def _under(texts: pa.Array, template: str) -> Bools:
-    marks: Bools = pc.starts_with(texts, f"{template}:").to_numpy(zero_copy_only=False)
-    return marks
 
 
 def _masses(labelled: Labelled, owners: Ints, first_cells: Ints, cells: int) -> Ints:

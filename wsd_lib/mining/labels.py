@@ -29,11 +29,21 @@ class Uses:
         rows = self.rows if kept.all() else self.rows.filter(kept).combine_chunks()
         return Uses(rows, self.calibrator, self.settings)
 
-    def label(self, prior: Floats) -> tuple[Floats, Ints]:
-        """Return the candidates' probabilities under a prior by sense number, and each best."""
+    def logits(self, prior: Floats) -> Floats:
+        """Return the candidates' log odds under a prior by sense number."""
         logits = self.calibrator.scale * self.scores + np.log(prior[self.senses])
-        logits[spread(self.given >= 0, self.bounds)] = -np.inf
-        logits[(self.bounds[:-1] + self.given)[self.given >= 0]] = 0
+        if (is_given := self.given >= 0).any():
+            logits[spread(is_given, self.bounds)] = -np.inf
+            logits[(self.bounds[:-1] + self.given)[is_given]] = 0
+        return logits
+
+    def chances(self, prior: Floats) -> Floats:
+        """Return the same as probabilities."""
+        return softmax(self.logits(prior), self.bounds)
+
+    def label(self, prior: Floats) -> tuple[Floats, Ints]:
+        """Return the probabilities, and where each row has its best."""
+        logits = self.logits(prior)
         return softmax(logits, self.bounds), argmax(logits, self.bounds)
 
     def rest_on(self, basis: str) -> Bools:

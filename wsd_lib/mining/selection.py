@@ -14,7 +14,7 @@ from wsd_lib.mining.shares import WordShares
 from wsd_lib.rules.schemas import MASS, MINED, conform, with_columns
 from wsd_lib.rules.stored import unpack
 from wsd_lib.rules.templates import DEFAULT, TEMPLATES, Collocation, kind_of
-from wsd_lib.settings import RuleSettings
+from wsd_lib.settings import RuleSettings, by_pos
 from wsd_lib.support.arrays import Bools, Floats, Ints, changes, flat, spread
 from wsd_lib.text.english.patterns import DETERMINER
 
@@ -29,8 +29,8 @@ def by_word(threshold: float | Mapping[Any, float], words: Ints, inventory: Inve
     if not isinstance(threshold, Mapping):
         return np.full(len(words), float(threshold))
     numbers, inverse = np.unique(words, return_inverse=True)
-    parts = (inventory.word_at(number).pos for number in numbers.tolist())
-    values: Floats = np.array([threshold[pos] for pos in parts], float)[inverse]
+    own = [by_pos(threshold, inventory.word_at(number).pos) for number in numbers.tolist()]
+    values: Floats = np.array(own, float)[inverse]
     return values
 
 

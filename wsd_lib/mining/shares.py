@@ -85,7 +85,7 @@ def estimate_shares(sample: Uses) -> WordShares:
     unseen = np.where(is_unlisted, UNSEEN_UNLISTED * (not sample.settings.closed), UNSEEN)
     prior[unseen == 0] = 1e-12
     is_random = is_use & ~sample.rest_on(LABELS)  # a person labels what is worth labelling
-    probabilities, seen = sample.label(prior)[0], total(None, is_random)
+    probabilities, seen = sample.chances(prior), total(None, is_random)
     guessed = (total(probabilities, is_random) + DICTIONARY_WORTH * prior) / (
         seen + DICTIONARY_WORTH
     )

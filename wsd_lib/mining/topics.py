@@ -39,24 +39,24 @@ def topic_rules(sample: Uses, word_shares: WordShares, background: Background) -
     owners, texts, points = split_topics(uses.rows)
     encoded = texts.dictionary_encode()
     numbers, vocabulary = encoded.indices.to_numpy(), encoded.dictionary
-    having = csr_array(
-        (np.ones(len(owners), np.int32), (owners, numbers)), (len(uses.rows), len(vocabulary))
-    )
+    edges = np.searchsorted(owners, np.arange(len(uses.rows) + 1))
+    shape = len(uses.rows), len(vocabulary)
     labels = _labels(uses, word_shares)
-    counts = (labels @ having).tocoo()
-    senses, topics, count = counts.row, counts.col, counts.data / UNIT
-    words = spread(np.arange(len(inventory.names)), inventory.bounds)[senses]
-    _, pair_of = np.unique(words * len(vocabulary) + topics, return_inverse=True)
-    total = np.bincount(pair_of, counts.data)[pair_of] / UNIT
+    counts = labels @ csr_array((np.ones(len(owners), np.int32), numbers, edges), shape)
+    cells = np.flatnonzero(counts.data >= min(MIN_GIVEN, MIN_GUESSED) * UNIT)
+    senses = np.searchsorted(counts.indptr, cells, side="right") - 1
+    topics, count = counts.indices[cells], counts.data[cells] / UNIT
+    words = np.searchsorted(inventory.bounds, senses, side="right") - 1
 
-    usual = background.shares(vocabulary)[topics]
-    size = np.bincount(senses, counts.data)[senses] / UNIT
+    distinct, places = np.unique(topics, return_inverse=True)
+    usual = background.shares(vocabulary.take(distinct))[places]
+    size = (counts @ np.ones(len(vocabulary)))[senses] / UNIT
     smoothing = min(SMOOTHING, MOST_SMOOTHING * background.size)
     weight = np.log((count / usual + smoothing) / (size + smoothing))
     is_given = word_shares.is_given(senses)
     kept = np.flatnonzero((weight > 0) & (count >= np.where(is_given, MIN_GIVEN, MIN_GUESSED)))
     names = vocabulary.take(topics[kept])
-    if points is not None:  # the pairs that have no label at all are left out of `pair_of`
+    if points is not None:
         pairs, key_of = np.unique(
             uses.words[owners].astype(np.int64) * len(vocabulary) + numbers, return_inverse=True
         )
@@ -77,6 +77,7 @@ def topic_rules(sample: Uses, word_shares: WordShares, background: Background) -
         first_of, weight * usual[kept] * np.where(is_given[kept], TAKEN_BACK, 1)
     )
     records = np.rint(labels.sum(axis=1)[own] / UNIT).clip(1)
+    total = _of_words(counts, inventory.bounds, words[kept], topics[kept])
     senses = np.concatenate([senses, own])
     return table_rows(
         inventory,
@@ -85,7 +86,7 @@ def topic_rules(sample: Uses, word_shares: WordShares, background: Background) -
         template=pa.repeat(TOPIC, len(senses)),
         collocation=pa.concat_arrays([names, pa.repeat(ANY_TOPIC, len(own))]),
         count=np.concatenate([np.rint(count[kept]), records]),
-        total=np.concatenate([np.rint(total[kept]), records]),
+        total=np.concatenate([np.rint(total / UNIT), records]),
         weight=np.concatenate([weight, taken_back]),
         basis=word_shares.basis(senses),
     )
@@ -94,10 +95,19 @@ def topic_rules(sample: Uses, word_shares: WordShares, background: Background) -
 def _labels(uses: Uses, word_shares: WordShares) -> csr_array:
     """Return senses by rows: how much of each row goes to each sense, in `UNIT`s."""
     worth = spread(np.where(uses.is_mention, MENTION_WORTH, 1), uses.bounds)
-    units = np.rint(uses.label(word_shares.prior)[0] * worth * UNIT).astype(np.int32)
+    units = np.rint(uses.chances(word_shares.prior) * worth * UNIT).astype(np.int32)
     rows, is_some = spread(np.arange(len(uses.rows)), uses.bounds), units > 1
     shape = len(word_shares.prior), len(uses.rows)
     return csr_array((units[is_some], (uses.senses[is_some], rows[is_some])), shape)
+
+
+def _of_words(counts: csr_array, bounds: Ints, words: Ints, topics: Ints) -> Ints:
+    """Return each pair's count, added up over the word's senses."""
+    ones, senses = np.ones(bounds[-1], np.int32), np.arange(bounds[-1])
+    summed = csr_array((ones, senses, bounds)) @ counts
+    summed.sort_indices()
+    totals: Ints = summed[words, topics] if len(words) else words
+    return totals
 
 
 def _ranks(names: pa.Array) -> Ints:

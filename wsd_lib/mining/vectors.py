@@ -28,7 +28,7 @@ def sense_vectors(sample: Uses, word_shares: WordShares, background: Background)
     if not len(uses.rows) or background.centre is None:
         return MINED.empty_table()
     inventory, vectors = uses.calibrator.inventory, unpack_vectors(uses.rows["vector"])
-    labels, senses, rows = uses.label(word_shares.prior)[0], [], []
+    labels, senses, rows = uses.chances(word_shares.prior), [], []
     for start, end in pairwise([*np.flatnonzero(changes(uses.words)).tolist(), len(uses.rows)]):
         word, own = inventory.word_at(int(uses.words[start])), vectors[start:end].astype(np.int64)
         is_defined = word_shares.is_defined(np.array(word.first))

@@ -1,35 +1,39 @@
 """A rule table, indexed for tagging one word at a time as words turn up."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from functools import cached_property
+from typing import NamedTuple
 
-import msgspec
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wsd_lib.errors import InputError
 from wsd_lib.inventory import Inventory, Word
 from wsd_lib.inventory.names import LETTERS
-from wsd_lib.inventory.unlisted import UNLISTED, as_listed
+from wsd_lib.inventory.unlisted import unlisted_among
 from wsd_lib.results import Rule
-from wsd_lib.rules.templates import DEFAULT, TOPIC, Collocation
+from wsd_lib.rules.columns import RuleColumns, numbers_of
+from wsd_lib.rules.templates import DEFAULT, TOPIC, Collocation, Parts
 from wsd_lib.rules.topic_index import TopicIndex
-from wsd_lib.support.arrays import Bools, Floats, Ints, changes, spread, view
+from wsd_lib.support.arrays import Bools, Floats, Ints
+from wsd_lib.support.memo import memo
 from wsd_lib.support.portable import Portable
 
 PINNED = "pinned"
 
 
-class WordRules(msgspec.Struct, frozen=True):
-    """All that a table says of one word, but for its mined topic rules."""
+Key = tuple[str, Parts]  # a template, and the parts of a collocation
 
-    by_collocation: dict[Collocation, tuple[Rule, ...]]
-    shares: Floats  # of its senses in the corpus; all zero if it has none
-    sentences: int = 0  # behind those shares
-    bases: dict[str, str | None] = {}  # of each sense's share, by its key
-    is_defined: bool = False  # they rest on the corpus's definitions
-    rarest: int = 0  # the count of the listed sense that the corpus shows least
+
+class Shares(NamedTuple):
+    """What a table says of its corpus before any collocation is known."""
+
+    of_sense: Floats  # all zero for a word that has none
+    basis: dict[int, str | None]  # of each sense's share
+    # The rest are by word.
+    sentences: Ints  # behind its shares
+    is_defined: Bools  # they rest on the corpus's definitions
+    rarest: Ints  # the count of the listed sense that the corpus shows least
 
 
 class RuleTable(Portable):
@@ -43,42 +47,61 @@ class RuleTable(Portable):
     ) -> None:
         self.rows, self.inventory, self.vectors = rows, inventory, vectors
 
-    def of(self, word: Word) -> WordRules:
-        """Return a word's rules and shares."""
-        if (rules := self._loaded.get(word.number)) is None:
-            rules = self._loaded[word.number] = self._load(self.inventory.word_at(word.number))
-        return rules
+    @cached_property
+    def rules_of(self) -> Callable[[int], dict[Key, tuple[Rule, ...]]]:
+        """Return the rules of the word with this number, but for its mined topic rules."""
+        columns = self._columns
+        rows = np.flatnonzero(~(self._is_topic | self._is_share) & (columns.senses >= 0))
+        rows = rows[np.argsort(columns.senses[rows], kind="stable")]
+        edges = np.searchsorted(columns.senses[rows], self.inventory.bounds).tolist()
+
+        def rules_of(word: int) -> dict[Key, tuple[Rule, ...]]:
+            found: dict[Key, tuple[Rule, ...]] = {}
+            start, end = edges[word : word + 2]
+            for rule in columns.rules(rows[start:end]) if start < end else ():
+                if parsed := Collocation.parse(rule.template, rule.collocation):
+                    known = found.get(key := (parsed.template, parsed.parts))
+                    found[key] = tuple(sorted((*known, rule), key=precedence)) if known else (rule,)
+            return found
+
+        return memo(rules_of)
 
     def sentences_with(self, word: Word) -> int:
         """Return how many of the corpus's sentences have the word."""
-        return self.of(word).sentences
+        return int(self.shares.sentences[word.number])
 
-    def sentence_counts(self) -> Ints:
-        """Return `sentences_with` of every word, by its number."""
-        counts = np.zeros(len(self.inventory.bounds) - 1, np.int64)
-        if len(self.rows):
-            is_share = pc.equal(self.rows["template"], DEFAULT).combine_chunks().cast(pa.int8())
-            rows = np.flatnonzero(view(is_share) & (self._senses >= 0))
-            words = np.searchsorted(self.inventory.bounds, self._senses[rows], side="right") - 1
-            counts[words] = view(self.rows["total"].combine_chunks())[rows]
-        return counts
+    def neighbours_of(self, word: Word) -> list[set[str]]:
+        """Return the lemmas right before the word, and right after it, that it has a rule for."""
+        keys = self.rules_of(word.number)
+        return [{parts[0] for name, parts in keys if name == side} for side in ("left1", "right1")]
 
-    def has_rule(self, word: Word, neighbour: str, is_left: bool) -> bool:
-        """Return whether the word has a rule with this lemma right beside it."""
-        beside = Collocation("left1" if is_left else "right1", (neighbour,))
-        return beside in self.of(word).by_collocation
+    @cached_property
+    def shares(self) -> Shares:
+        """The rows of the kind `DEFAULT`."""
+        columns, bounds = self._columns, self.inventory.bounds
+        rows = np.flatnonzero(self._is_share & (columns.senses >= 0))
+        senses, words = columns.senses[rows], columns.words[rows]
+        shares, counts = np.zeros(bounds[-1]), np.zeros(bounds[-1], np.int64)
+        shares[senses], counts[senses] = columns.weight[rows], columns.count[rows]
+        counts[unlisted_among(self.inventory, np.arange(bounds[-1]))] = counts.max(initial=0)
+        sentences, is_defined = (np.zeros(len(bounds) - 1, kind) for kind in (np.int64, bool))
+        sentences[words] = columns.total[rows]
+        is_defined[words[columns.basis.equal("definitions")[rows]]] = True
+        basis = dict(zip(senses.tolist(), columns.basis.at(rows), strict=True))
+        rarest = np.minimum.reduceat(counts, bounds[:-1])
+        return Shares(shares, basis, sentences, is_defined, rarest)
 
     @cached_property
     def pinned_templates(self) -> frozenset[str]:
         """The templates that corrections use."""
-        if PINNED not in pc.unique(self.rows["origin"]).to_pylist():
-            return frozenset()
-        return frozenset(self.rows.filter(pc.field("origin") == PINNED)["template"].to_pylist())
+        columns = self._columns
+        return frozenset(columns.template.at(np.flatnonzero(columns.origin.equal(PINNED))))
 
     @cached_property
     def topics(self) -> TopicIndex:
         """The mined topic rules."""
-        return TopicIndex(self.rows, self._senses, self._is_topic, self.inventory)
+        columns = self._columns
+        return TopicIndex(columns, np.flatnonzero(self._is_topic & (columns.senses >= 0)))
 
     @cached_property
     def sense_vectors(self) -> tuple[Ints, Floats]:
@@ -86,85 +109,22 @@ class RuleTable(Portable):
         rows = np.full(self.inventory.bounds[-1], -1)
         if not self.vectors:
             return rows, np.zeros((0, 0))
-        senses = _sense_numbers(self.vectors, self.inventory)
+        _, senses = numbers_of(self.vectors, self.inventory)
         rows[senses[senses >= 0]] = np.flatnonzero(senses >= 0)
         content = np.frombuffer(b"".join(self.vectors["vector"].to_pylist()), "<f4")
         return rows, content.reshape(len(senses), -1)
 
-    def _load(self, word: Word) -> WordRules:
-        columns, senses = self._by_sense
-        start, end = np.searchsorted(senses, [word.first, word.first + word.size]).tolist()
-        rules: dict[Collocation, tuple[Rule, ...]] = {}
-        shares, sentences, by_key = np.zeros(word.size), 0, {}
-        counts = [0] * as_listed(self.inventory).word_at(word.number).size
-        *fields, bases = (column.slice(start, end - start).to_pylist() for column in columns)
-        for rule in map(Rule, *fields, (senses[start:end] - word.first + 1).tolist(), bases):
-            if rule.template == DEFAULT:
-                shares[rule.position - 1], sentences = rule.weight, rule.total
-                by_key[rule.sense] = rule.basis
-                if rule.sense != UNLISTED:
-                    counts[rule.position - 1] = rule.count
-            elif key := Collocation.parse(rule.template, rule.collocation):
-                known = rules.get(key)
-                rules[key] = tuple(sorted((*known, rule), key=precedence)) if known else (rule,)
-        is_defined = "definitions" in by_key.values()
-        return WordRules(rules, shares, sentences, by_key, is_defined, min(counts))
-
     @cached_property
-    def _loaded(self) -> dict[int, WordRules]:
-        return {}
-
-    @cached_property
-    def _senses(self) -> Ints:
-        """Each row's sense number. It is -1 for "none of these" in a closed inventory."""
-        senses = _sense_numbers(self.rows, self.inventory)
-        lacking = np.flatnonzero(senses < 0)
-        for lemma, sense in zip(
-            *(self.rows[name].take(lacking).to_pylist() for name in ("lemma", "sense")), strict=True
-        ):
-            if sense != UNLISTED:
-                raise InputError(
-                    f"The rules give {lemma!r} the sense {sense!r}, which the inventory "
-                    f"({self.inventory.kind}) lacks. Name their own with --inventory."
-                )
-        return senses
+    def _columns(self) -> RuleColumns:
+        return RuleColumns(self.rows, self.inventory)
 
     @cached_property
     def _is_topic(self) -> Bools:
-        marks = pc.and_(
-            pc.equal(self.rows["template"], TOPIC), pc.not_equal(self.rows["origin"], PINNED)
-        )
-        return view(marks.combine_chunks().cast(pa.int8())).astype(bool)
+        return self._columns.template.equal(TOPIC) & ~self._columns.origin.equal(PINNED)
 
     @cached_property
-    def _by_sense(self) -> tuple[list[pa.Array], Ints]:
-        rows = np.flatnonzero(~self._is_topic)
-        rows = rows[np.argsort(self._senses[rows], kind="stable")]
-        names = [name for name in Rule.__struct_fields__ if name != "position"]
-        return [self.rows[name].take(rows).combine_chunks() for name in names], self._senses[rows]
-
-
-def _sense_numbers(rows: pa.Table, inventory: Inventory) -> Ints:
-    """Return the number of each row's sense, or -1. Each distinct sense is looked up once."""
-    if not len(rows):
-        return np.zeros(0, np.int64)
-    encoded = [
-        rows[name].combine_chunks().dictionary_encode() for name in ("lemma", "pos", "sense")
-    ]
-    mixed = np.ravel_multi_index(
-        [view(e.indices) for e in encoded], [len(e.dictionary) for e in encoded]
-    )
-    firsts = np.flatnonzero(is_new := changes(mixed))
-    _, distinct, inverse = np.unique(mixed[firsts], return_index=True, return_inverse=True)
-    lemmas, parts, keys = (e.take(firsts[distinct]).dictionary_decode() for e in encoded)
-    letters = pa.array(list(LETTERS.values())).take(pc.index_in(parts, pa.array(list(LETTERS))))
-    owners = spread(np.arange(len(inventory.names)), inventory.bounds)
-    listed = pc.binary_join_element_wise(
-        pa.array(inventory.names).take(owners), inventory.sense_table["key"].chunk(0), "."
-    )
-    numbers = pc.index_in(pc.binary_join_element_wise(lemmas, letters, keys, "."), listed)
-    senses: Ints = view(numbers.fill_null(-1)).astype(np.int64)[inverse][np.cumsum(is_new) - 1]
-    return senses
+    def _is_share(self) -> Bools:
+        return self._columns.template.equal(DEFAULT)
 
 
 def precedence(rule: Rule) -> tuple[bool, float, int, int]:

@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
-from itertools import accumulate
+from itertools import accumulate, compress
 
 import msgspec
 
@@ -47,8 +47,9 @@ class Scene:
     ) -> None:
         self.sentence, self.occurrences, self.topics = sentence, occurrences, topics
         tokens = sentence.tokens
-        self.lemmas = tuple(token.lemma for token in tokens if token.pos != PUNCTUATION)
-        before = [0, *accumulate(token.pos != PUNCTUATION for token in tokens)]
+        are_words = [token.pos != PUNCTUATION for token in tokens]
+        self.lemmas = tuple([token.lemma for token in compress(tokens, are_words)])
+        before = [*accumulate(are_words, initial=0)]
         self.spans = [(before[o.first], before[o.last + 1]) for o in occurrences]  # of `lemmas`
 
     @cached_property

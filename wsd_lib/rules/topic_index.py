@@ -1,15 +1,15 @@
-"""Topic rules, matched for a whole batch at once. They are too many to become objects."""
+"""Topic rules, matched for a whole batch at once."""
 
 from collections.abc import Sequence
+from itertools import chain, repeat
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
 
-from wsd_lib.inventory import Inventory
 from wsd_lib.results import Rule
+from wsd_lib.rules.columns import RuleColumns
 from wsd_lib.rules.templates import ANY_TOPIC
-from wsd_lib.support.arrays import Bools, Floats, Ints, bounds_of, changes, ranges, spread, view
+from wsd_lib.support.arrays import Floats, Ints, bounds_of, changes, ranges, spread
 
 
 class TopicMatches(NamedTuple):
@@ -22,65 +22,46 @@ class TopicMatches(NamedTuple):
 
 
 class TopicIndex:
-    """A table's marked rows, sorted by word and topic. `senses` numbers all its rows' senses."""
+    """Some rows of a table, sorted by word and topic."""
 
-    def __init__(self, rows: pa.Table, senses: Ints, is_topic: Bools, inventory: Inventory) -> None:
-        own = np.flatnonzero(is_topic & (senses >= 0))
-        encoded = rows["collocation"].take(own).combine_chunks().dictionary_encode()
-        self.numbers = {topic: n for n, topic in enumerate(encoded.dictionary.to_pylist())}
-        words = np.searchsorted(inventory.bounds, senses[own], side="right") - 1
-        keys = words * len(self.numbers) + (view(encoded.indices) if len(own) else 0)
+    def __init__(self, columns: RuleColumns, rows: Ints) -> None:
+        self.columns, (texts, topics) = columns, columns.collocation
+        used = np.flatnonzero(np.bincount(topics := topics[rows]))
+        self.numbers = dict(zip(texts[used].tolist(), used.tolist(), strict=True))
+        self.width = len(texts)
+        keys = columns.words[rows].astype(np.int64) * self.width + topics
         order = np.argsort(keys, kind="stable")
         firsts = np.flatnonzero(changes(keys := keys[order]))
-        self.keys, self.edges, self.rows = keys[firsts], np.append(firsts, len(keys)), own[order]
-        self.places = (senses[own] - inventory.bounds[words])[order]
-        self.weights = (
-            view(rows["weight"].take(self.rows).combine_chunks()) if len(own) else np.zeros(0)
-        )
-        names = [name for name in Rule.__struct_fields__ if name != "position"]
-        self.columns = [rows[name].combine_chunks() for name in names]
-        self._rules: dict[int, Rule] = {}
+        self.keys, self.edges, self.rows = keys[firsts], np.append(firsts, len(keys)), rows[order]
+        self.has_rules = np.bincount(columns.words[rows], minlength=len(columns.bounds)) > 0
 
     def __len__(self) -> int:
         return len(self.rows)
 
-    def match(
-        self, words: Sequence[int], sentences: Sequence[int], topics: Sequence[Sequence[str]]
-    ) -> TopicMatches:
+    def match(self, words: Ints, sentences: Ints, topics: Sequence[Sequence[str]]) -> TopicMatches:
         """Match occurrences, given each one's word and sentence, and each sentence's topics.
 
         Every topic also matches `*`. Words of one sentence are no independent witnesses, so the
         weights are divided by the root of their number.
         """
-        known = [
-            [n for t in (*own, ANY_TOPIC) if (n := self.numbers.get(t)) is not None]
-            for own in topics
-        ]
-        edges, sizes = bounds_of(list(map(len, known))), np.array(list(map(len, topics)))[sentences]
-        bounds = bounds_of(np.diff(edges)[sentences])
-        asked = np.array([n for own in known for n in own], np.int64)[
-            ranges(edges[sentences], bounds)
-        ]
+        named = chain.from_iterable((*own, ANY_TOPIC) for own in topics)
+        known = np.fromiter(map(self.numbers.get, named, repeat(self.width - 1)), np.int64)
+        sizes = np.fromiter(map(len, topics), np.int64)
+        bounds = bounds_of((sizes[sentences] + 1) * self.has_rules[words])
+        asked = known[ranges(bounds_of(sizes + 1)[sentences], bounds)]
         owners = spread(np.arange(len(words)), bounds)
-        keys = np.array(words)[owners] * len(self.numbers) + asked
-        order, groups = np.argsort(keys), np.empty_like(keys)
-        groups[order] = np.searchsorted(self.keys, keys[order])  # in order, it stays in the cache
-        hits = np.flatnonzero(self.keys[groups.clip(max=len(self.keys) - 1)] == keys)
-        firsts = self.edges[groups[hits]]
+        keys = words[owners] * self.width + asked
+        order, groups = keys.argsort(), np.empty_like(keys)
+        groups[order] = self.keys.searchsorted(keys[order])  # in order, it stays in the cache
+        hits = np.flatnonzero(self.keys.take(groups, mode="clip") == keys)
+        firsts, owners = self.edges[groups[hits]], owners[hits]
+        others = np.maximum(sizes[sentences[owners]] - 1, 0)  # one topic is the word itself
+        times = np.where(asked[hits] == self.numbers.get(ANY_TOPIC, -1), others, 1)
         bounds = bounds_of(self.edges[groups[hits] + 1] - firsts)
-        found, owners = ranges(firsts, bounds), spread(owners[hits], bounds)
-        others = (sizes[owners] - 1).clip(0)  # one topic is the word itself
-        times = np.where(spread(asked[hits], bounds) == self.numbers.get(ANY_TOPIC, -1), others, 1)
-        shares = self.weights[found] * times / np.sqrt(others.clip(1))
-        return TopicMatches(owners, self.places[found], shares, self.rows[found])
+        rows, roots = self.rows[ranges(firsts, bounds)], np.sqrt(np.maximum(others, 1))
+        shares = self.columns.weight[rows] * spread(times, bounds) / spread(roots, bounds)
+        return TopicMatches(spread(owners, bounds), self.columns.places(rows), shares, rows)
 
     def rules(self, matches: TopicMatches, chosen: Ints) -> list[Rule]:
         """Return some of the matches as rules."""
-        rows = matches.rows[chosen].tolist()
-        places = dict(zip(rows, matches.places[chosen].tolist(), strict=True))
-        if new := [row for row in places if row not in self._rules]:
-            *fields, bases = (column.take(new).to_pylist() for column in self.columns)
-            self._rules.update(
-                zip(new, map(Rule, *fields, [places[row] + 1 for row in new], bases), strict=True)
-            )
-        return [self._rules[row] for row in rows]
+        return self.columns.rules(matches.rows[chosen])

@@ -13,6 +13,7 @@ import pyarrow as pa
 from pyspark.sql import DataFrame, SparkSession
 
 from wsd_lib.support.batches import in_batches
+from wsd_lib.support.runtime import is_ours
 
 Addressed = Iterable[tuple[int, Any]]  # objects, each after the number of its task
 
@@ -76,7 +77,7 @@ def stream(parcels: DataFrame) -> Iterator[Any]:
 @cache
 def _keep_freed_memory() -> None:
     """Have glibc reuse large arrays' memory. Fresh pages cost counting a quarter of its time."""
-    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
+    if is_ours() and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
         mallopt(_M_MMAP_THRESHOLD, 2**25)
         mallopt(_M_TRIM_THRESHOLD, 2**28)
         pa.set_memory_pool(pa.system_memory_pool())

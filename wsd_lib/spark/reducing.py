@@ -30,7 +30,7 @@ from wsd_lib.store.evidence import Selection, parts_of
 from wsd_lib.support.arrays import Bools
 
 SIZE_SETTING = "spark.wsd.shardOccurrences"
-SHARD = 100_000  # the most occurrences of one word that one call counts
+SHARD = 250_000  # the most occurrences of one word that one call counts
 SMALL = 1_000_000  # bytes of a store that the driver counts sooner than the jobs could start
 HOMES_AT_ONCE = 200  # whose wishes for quotations pass through the driver together
 

@@ -15,7 +15,7 @@ from wsd_lib.spark.failures import root_cause
 from wsd_lib.spark.java import driver_environment
 from wsd_lib.spark.releases import imported_release, is_connect, submitted_release
 from wsd_lib.support.progress import log
-from wsd_lib.support.runtime import scratch_folder, thread_count
+from wsd_lib.support.runtime import OURS, is_ours, scratch_folder, thread_count
 from wsd_lib.support.storage import StoragePath, is_remote, open_path
 
 if TYPE_CHECKING:
@@ -155,6 +155,8 @@ def _start(conf: Mapping[str, str]) -> "SparkSession":
     if conf.get("spark.master", "local").startswith("local"):
         # Spark's own scratch folders hold the corpus's text, and anyone may read them.
         defaults |= {**_ONE_MACHINE, "spark.local.dir": str(scratch_folder())}
+    if is_ours():
+        defaults[f"spark.executorEnv.{OURS}"] = "1"
     log.info("Starting Spark")
     with _environment(variables):
         return SparkSession.builder.config(map={**defaults, **conf}).getOrCreate()

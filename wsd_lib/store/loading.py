@@ -37,9 +37,15 @@ class Loaded:
 
 
 def load_rules(
-    location: str | Path, inventory: Named | None = None, examples: bool = False
+    location: str | Path,
+    inventory: Named | None = None,
+    examples: bool = False,
+    compact: bool = False,
 ) -> Loaded:
-    """Load a table. `inventory` stands in for a store's own, and is WordNet for an export."""
+    """Load a table. `inventory` stands in for a store's own, and is WordNet for an export.
+
+    With `compact`, strings may be encoded as dictionaries, which takes a fifth of the time.
+    """
     if Path(str(location)).name == "rules.parquet":  # a store's own table stands for the store
         parent = str(location).removesuffix("rules.parquet") or "."
         location = parent if Store(open_path(parent)).exists() else location
@@ -54,7 +60,7 @@ def load_rules(
                 None,
             )
     else:
-        loaded = _load_store(Store(source), inventory, examples)
+        loaded = _load_store(Store(source), inventory, examples, compact)
     _check_senses(loaded, source)
     return loaded
 
@@ -89,7 +95,7 @@ def save_rules(
                 pq.write_table(table.vectors, draft)
         else:
             store.saved_vectors.remove()
-        store.write_table(iter([table.rows.select(TABLE.names)] if table else []), header)
+        store.write_table(iter([conform(table.rows, TABLE)] if table else []), header)
 
 
 def set_up(store: Store, inventory: Inventory, settings: Settings, origins: Sequence[str]) -> None:
@@ -104,10 +110,10 @@ def set_up(store: Store, inventory: Inventory, settings: Settings, origins: Sequ
     store.write_table(iter([rows]), header)
 
 
-def _load_store(store: Store, named: Named | None, examples: bool) -> Loaded:
+def _load_store(store: Store, named: Named | None, examples: bool, compact: bool) -> Loaded:
     store.require()
     try:
-        with store.open_table() as (file, header):
+        with store.open_table(compact) as (file, header):
             rows = None if examples and header.run else _rules_in(file)
     except DamageError as damage:
         if not store.current_id():
@@ -127,12 +133,15 @@ def _load_store(store: Store, named: Named | None, examples: bool) -> Loaded:
     if header.run and (rows is None or not is_current):
         rows = read_run(store, header.run, corrections, examples)
     elif not is_current:
-        rows = pa.concat_tables(corrections.apply_to([rows]))
+        rows = pa.concat_tables(corrections.apply_to([rows.cast(TABLE)]))
     return Loaded(rows, inventory, header.settings, _vectors(store, header), labels_of(store))
 
 
 def _rules_in(file: pq.ParquetFile) -> pa.Table:
-    return conform(format1.todays_senses(file.read(), file), TABLE)
+    rows = file.read()
+    if rows.column_names == TABLE.names:
+        return rows.replace_schema_metadata()
+    return format1.todays_senses(conform(rows, TABLE), file)
 
 
 def _vectors(store: Store, header: Header) -> pa.Table | None:

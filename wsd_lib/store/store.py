@@ -137,9 +137,9 @@ class Store:
         return self.inventories.load(stored)
 
     @contextmanager
-    def open_table(self) -> Iterator[tuple[pq.ParquetFile, Header]]:
+    def open_table(self, compact: bool = False) -> Iterator[tuple[pq.ParquetFile, Header]]:
         """Yield the published table and its header, which match whatever a writer does."""
-        with open_parquet(self.table) as file:
+        with open_parquet(self.table, compact=compact) as file:
             yield file, decode(_footer(file), Header, self.table)
 
     @contextmanager

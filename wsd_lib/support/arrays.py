@@ -14,9 +14,9 @@ Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
 
 
-def view(values: Any) -> NDArray[Any]:
+def view(values: Any, null: float | None = None) -> NDArray[Any]:
     """Return an Arrow array's numbers in place. Unlike `to_numpy`, this does not import pandas."""
-    return np.from_dlpack(values)
+    return np.from_dlpack(values.fill_null(null) if values.null_count else values)
 
 
 def unit(vectors: Floats) -> Floats:

@@ -11,7 +11,7 @@ from concurrent.futures import Future, ProcessPoolExecutor
 from typing import Any, Generic, Protocol, TypeVar
 
 from wsd_lib.support.batches import BATCH
-from wsd_lib.support.runtime import skip_torch
+from wsd_lib.support.runtime import claim_process
 
 READ_AHEAD = 6 * BATCH  # characters
 
@@ -107,7 +107,7 @@ def _begin(pickled: bytes) -> None:
     os.environ["OMP_NUM_THREADS"] = "1"
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, daemon=True).start()
-    skip_torch()
+    claim_process()
     _work = pickle.loads(pickled)
 
 

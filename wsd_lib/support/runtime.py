@@ -1,6 +1,7 @@
 """What a process runs on: its threads, its scratch folder, and which libraries it loads."""
 
 import atexit
+import gc
 import math
 import os
 import shutil
@@ -17,7 +18,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 SYSTEM = Path("/")
-_SKIPPED: set[str] = set()
+OURS = "WSD_OWN_PROCESS"  # a variable, so that workers inherit it
 
 
 def thread_count() -> int:
@@ -78,18 +79,24 @@ def _scratch_of(process: int) -> Path:
     return folder
 
 
-def skip_torch() -> None:
-    """Keep spaCy from importing PyTorch, which takes seconds. Only for a process that is ours."""
-    _SKIPPED.add("torch")
+def claim_process() -> None:
+    """Say that only the product runs here, so that it may change what the whole process does."""
+    os.environ[OURS] = "1"
+    gc.set_threshold(200_000)  # objects; a batch makes many, and they form no cycles
+
+
+def is_ours() -> bool:
+    """Return whether this process, or the one that started it, was claimed."""
+    return OURS in os.environ
 
 
 @contextmanager
-def lean_imports() -> Iterator[None]:
-    """Hide the packages that this process has chosen to skip, while a library looks for them."""
-    hidden = [name for name in _SKIPPED if name not in sys.modules]
-    sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
+def without_torch() -> Iterator[None]:
+    """In a process that is ours, keep spaCy from importing PyTorch, which takes seconds."""
+    if is_hidden := is_ours() and "torch" not in sys.modules:
+        sys.modules["torch"] = None  # type: ignore[assignment]
     try:
         yield
     finally:
-        for name in hidden:
-            del sys.modules[name]
+        if is_hidden:
+            del sys.modules["torch"]

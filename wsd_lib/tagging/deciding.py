@@ -1,19 +1,22 @@
 """Choosing each occurrence's sense: by a correction or a definition, or else by the evidence."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
 
 from wsd_lib.inventory import Word
-from wsd_lib.inventory.unlisted import UNLISTED, unlisted_among
+from wsd_lib.inventory.unlisted import UNLISTED, as_listed, unlisted_among
 from wsd_lib.labellers.given import DEFINITIONS, Given, GivenLabels
 from wsd_lib.labellers.scorer import Scorer
 from wsd_lib.results import Answer, Rule
 from wsd_lib.rules.table import PINNED, precedence
 from wsd_lib.support.arrays import Floats, argmax, softmax
+from wsd_lib.support.memo import memo
+from wsd_lib.support.portable import Portable
 from wsd_lib.tagging.evidence import SOURCES, Evidence, Matches, Weigher
 from wsd_lib.tagging.explaining import rivals_of, strongest_topics
 from wsd_lib.tagging.readings import weigh_readings
@@ -22,6 +25,9 @@ from wsd_lib.text.records import Occurrence, Record
 DEFINED = 0.99  # the confidence in what a text says of its own term
 SYNONYM = 3.0  # log odds for the one sense whose other name the text has
 NEVER = 100.0  # log odds against a sense that cannot be meant
+
+_SOURCES = np.array(SOURCES, object)
+_OF_SENSE = {"key": "sense"} | {name: name for name in ("gloss", "synset", "offset", "group")}
 
 
 class Verdict(NamedTuple):
@@ -33,7 +39,7 @@ class Verdict(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Decider:
+class Decider(Portable):
     """Applies a table and a labeller, either of which may be missing."""
 
     scorer: Scorer
@@ -60,73 +66,77 @@ class Decider:
         if not matches:
             return answers
         settings, inventory = self.weigher.settings, self.weigher.inventory
-        uses = [
-            (own, record, one)
-            for own, record in zip(answers, records, strict=True)
-            for one in record.occurrences
-        ]
-        found = [one for _, _, one in uses]
+        found = [one for r in records for sentence in r.sentences for one in sentence.occurrences]
         given = self._given(records)
         verdicts = [
-            self._verdict(*each) if each[1] or each[2] else None
-            for each in zip(found, matches, given, strict=True)
+            self._verdict(one, rules, own) if own or (rules and self._has_verdicts) else None
+            for one, rules, own in zip(found, matches, given, strict=True)
         ]
         if evidence is None:
             evidence = self.weigher.weigh(records, matches, self._score(records, verdicts))
         parts, bounds = self._adjusted(evidence, found, given), evidence.bounds
         total = parts.sum(axis=0)
-        probabilities, best = softmax(total, bounds), argmax(total, bounds)
-        readings = weigh_readings(records, parts, bounds)
+        best = argmax(total, bounds)
+        chances, readings = softmax(total, bounds)[best], weigh_readings(records, parts, bounds)
+        senses, confidences = evidence.senses[best], (chances * readings).round(4)
         total[best] = -np.inf
         # The source is the part that did most to put the winner above the runner-up.
-        sources = (parts[:, best] - parts[:, argmax(total, bounds)]).argmax(axis=0).tolist()
-        places, chances = (best - bounds[:-1]).tolist(), probabilities[best].tolist()
-        confidences = (probabilities[best] * readings).round(4).tolist()
+        sources = _SOURCES[(parts[:, best] - parts[:, argmax(total, bounds)]).argmax(axis=0)]
+        sources[np.equal([one.word.size for one in found], 1) & (chances > DEFINED)] = "only sense"
         topics = strongest_topics(self.weigher.table, evidence, best - bounds[:-1])
-        rules_only = self.scorer.labeller is None and not self.weigher.is_summed
-        keep_unlisted |= settings.tagging.keep_unlisted
-        for at in np.flatnonzero(readings).tolist():
-            (own, record, one), verdict = uses[at], verdicts[at]
-            place, source, confidence = verdict or (
-                places[at],
-                SOURCES[sources[at]],
-                confidences[at],
-            )
-            word = one.word
-            sense = inventory.senses(inventory.word_at(word.number))[place]
-            is_listed = place < word.size
-            if (
-                confidence < settings.tagging.min_confidence
-                or (rules_only and not verdict)
-                or not (is_listed or keep_unlisted)
-            ):
-                continue
-            if word.size == 1 and not verdict and chances[at] > DEFINED:
-                source = "only sense"
-            rules = matches[at]
+        is_kept = np.full(len(found), self.scorer.labeller is not None or self.weigher.is_summed)
+        for at, verdict in enumerate(verdicts if any(verdicts) else ()):
+            if verdict:
+                senses[at] = evidence.senses[bounds[at] + verdict.place]
+                sources[at], confidences[at] = verdict.source, verdict.confidence
+                is_kept[at], topics[at] = True, ()
+        is_unlisted = unlisted_among(inventory, senses)
+        sources[is_unlisted] = "unlisted"
+        is_kept &= (readings > 0) & (confidences >= settings.tagging.min_confidence)
+        is_kept &= ~is_unlisted | keep_unlisted | settings.tagging.keep_unlisted
+        owners = np.arange(len(records)).repeat([len(record.occurrences) for record in records])
+        kept, answer_for = np.flatnonzero(is_kept), self._answer_for
+        columns = (own[kept].tolist() for own in (owners, senses, sources, confidences))
+        for at, owner, sense, source, confidence in zip(kept.tolist(), *columns, strict=True):
+            one, rules = found[at], matches[at]
             if len(rules) > 1:
-                rules = tuple(sorted(rules, key=precedence if verdict else _lightness))
-            own.append(
-                Answer(
-                    start=one.start,
-                    end=one.end,
-                    text=record.text[one.start : one.end],
-                    lemma=word.lemma,
-                    pos=word.pos,
-                    sense=sense.key if is_listed else None,
-                    gloss=sense.gloss if is_listed else None,
-                    confidence=confidence,
-                    source=source if is_listed else "unlisted",
-                    evidence=rules if verdict else rules + topics[at],
-                    synset=sense.synset,
-                    offset=sense.offset,
-                    group=sense.group,
-                    rivals=rivals_of(self.weigher, evidence, parts, at, matches[at])
-                    if explain and not verdict
-                    else (),
-                )
+                rules = tuple(sorted(rules, key=precedence if verdicts[at] else _lightness))
+            answer = replace(
+                answer_for(sense),
+                start=one.start,
+                end=one.end,
+                text=records[owner].text[one.start : one.end],
+                confidence=confidence,
+                source=source,
+                evidence=rules + topics[at],
             )
+            if explain and not verdicts[at]:
+                rivals = rivals_of(self.weigher, evidence, parts, at, matches[at])
+                answer = replace(answer, rivals=rivals)
+            answers[owner].append(answer)
         return answers
+
+    @cached_property
+    def _answer_for(self) -> Callable[[int], Answer]:
+        """Return an answer with all that follows from a sense's number."""
+        inventory = self.weigher.inventory
+        columns = [inventory.sense_table[name].chunk(0) for name in _OF_SENSE]
+
+        def answer_for(sense: int) -> Answer:
+            word = inventory.word_at(int(inventory.bounds.searchsorted(sense, "right")) - 1)
+            blank = Answer.without_sense(start=0, end=0, text="", lemma=word.lemma, pos=word.pos)
+            if sense - word.first == as_listed(inventory).word_at(word.number).size:
+                return blank
+            fields = zip(_OF_SENSE.values(), columns, strict=True)
+            return replace(blank, **{name: column[sense].as_py() for name, column in fields})
+
+        return memo(answer_for)
+
+    @cached_property
+    def _has_verdicts(self) -> bool:
+        """Whether one rule can settle an occurrence."""
+        table = self.weigher.table
+        return bool(table and (table.pinned_templates or not self.weigher.is_summed))
 
     def _given(self, records: Sequence[Record]) -> list[Given | None]:
         bases = self.weigher.settings.rules.given
@@ -135,12 +145,7 @@ class Decider:
         ]
 
     def _verdict(self, found: Occurrence, matches: Matches, given: Given | None) -> Verdict | None:
-        table, rules_first = self.weigher.table, not self.weigher.is_summed
-        rule = (
-            min(matches, key=precedence)
-            if table and matches and (rules_first or table.pinned_templates)
-            else None
-        )
+        rule = min(matches, key=precedence) if matches and self._has_verdicts else None
         rule = rule if rule and self._place(found.word, rule.sense) is not None else None
         if rule and rule.origin == PINNED:
             return Verdict(rule.position - 1, "correction", 1.0)
@@ -150,7 +155,7 @@ class Decider:
             and (place := self._place(found.word, given.sense)) is not None
         ):
             return Verdict(place, "definition", DEFINED)
-        if rule and rules_first:
+        if rule and not self.weigher.is_summed:
             # Laplace's rule of succession: four agreeing sentences are no certainty.
             return Verdict(rule.position - 1, "rule", round((rule.count + 1) / (rule.total + 2), 4))
         return None

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -13,11 +12,11 @@ from wsd_lib.labellers.calibration import Calibrator
 from wsd_lib.labellers.scorer import UNLISTED_PRIOR, prior_of
 from wsd_lib.results import Rule
 from wsd_lib.rules.shares import mix_priors
-from wsd_lib.rules.table import PINNED, RuleTable, WordRules
-from wsd_lib.rules.templates import TEMPLATES, TOPIC, collocations
+from wsd_lib.rules.table import PINNED, RuleTable, Shares
+from wsd_lib.rules.templates import TEMPLATES, TOPIC, Scene
 from wsd_lib.rules.topic_index import TopicMatches
 from wsd_lib.settings import Settings
-from wsd_lib.support.arrays import Bools, Floats, Ints, spread
+from wsd_lib.support.arrays import Floats, Ints, spread
 from wsd_lib.tagging.resemblance import Resemblance
 from wsd_lib.text.english.topics import TopicWords
 from wsd_lib.text.records import Record, Sentence
@@ -53,10 +52,13 @@ TRUST = {
 }
 
 
-def trust_in_labeller(entry: WordRules) -> float:
-    """Return its weight for a word. Of a sense that the corpus lacks, only the gloss can tell."""
-    least = TRUST[True, entry.is_defined].labeller
-    return least + (1 - least) / (1 + entry.rarest)
+def trust_in_labeller(shares: Shares, words: Ints) -> Floats:
+    """Return its weight for words. Of a sense that the corpus lacks, only the gloss can tell."""
+    least = np.where(
+        shares.is_defined[words], *(TRUST[True, own].labeller for own in (True, False))
+    )
+    trust: Floats = least + (1 - least) / (1 + shares.rarest[words])
+    return trust
 
 
 class Evidence(NamedTuple):
@@ -108,18 +110,18 @@ class Weigher:
         matches: list[Matches] = [()] * len(sentence.occurrences)
         if self.table is None:
             return matches
-        rules = [self.table.of(found.word).by_collocation for found in sentence.occurrences]
-        asked = [at for at, own in enumerate(rules) if own]
+        rules = [self.table.rules_of(found.word.number) for found in sentence.occurrences]
+        if not (asked := [at for at, own in enumerate(rules) if own]):
+            return matches
         enabled, pinned = self.settings.rules.templates, self.table.pinned_templates
-        templates = [name for name in TEMPLATES if name in pinned or TOPIC != name in enabled]
         topics = (
             self.find_topics(" ".join(t.text for t in sentence.tokens)) if TOPIC in pinned else ()
         )
-        found = collocations(
-            sentence, [sentence.occurrences[at] for at in asked], templates, topics
-        )
-        for at, keys in zip(asked, found, strict=True):
-            matches[at] = tuple(chain.from_iterable(filter(None, map(rules[at].get, keys))))
+        scene = Scene(sentence, [sentence.occurrences[at] for at in asked], topics)
+        for name in self._templates[bool(sentence.heads)]:
+            for number, parts in TEMPLATES[name].extract(scene):
+                if found := rules[at := asked[number]].get((name, parts)):
+                    matches[at] += found
         if pinned:
             return [
                 tuple(r for r in m if r.template in enabled or r.origin == PINNED) for m in matches
@@ -128,51 +130,50 @@ class Weigher:
 
     def weigh(self, records: Sequence[Record], matches: list[Matches], scores: Floats) -> Evidence:
         """Return the evidence, given each occurrence's matches and the scorer's scores."""
-        words = [found.word for record in records for found in record.occurrences]
-        senses, bounds = self.inventory.candidates([word.number for word in words])
-        terms, is_defined, topics = (
-            np.zeros((len(Trust._fields), len(senses))),
-            np.zeros(len(senses), bool),
-            None,
-        )
+        numbers = [o.word.number for r in records for s in r.sentences for o in s.occurrences]
+        senses, bounds = self.inventory.candidates(words := np.array(numbers, np.int64))
+        terms, topics = np.zeros((len(Trust._fields), len(senses))), None
         shares, unlisted, labeller, rules, from_topics, vectors = terms
         prior = prior_of(self.calibrator, senses, bounds, scores if self.has_labeller else None)
-        unlisted[:], labeller[:] = (
-            unlisted_among(self.inventory, senses),
-            self.calibrator.scale * scores.astype(float),
-        )
-        shares[:], fit = np.log(prior), np.ones(len(senses))
-        if self.table is not None:
-            entries = list(map(self.table.of, words))
-            is_defined = spread(np.array([entry.is_defined for entry in entries]), bounds)
-            if self._resemblance:
-                sizes = np.array([len(record.occurrences) for record in records])
-                fit = spread(self._resemblance([word.number for word in words], sizes), bounds)
-                fit[is_defined] = 1
-            if self.settings.prior:
-                mined = self._mined_prior(entries, prior, is_defined, bounds)
-                shares += fit * (np.log(mined) - shares)
-            rules[:] = self._summed(matches, bounds)
-            if self.is_summed and TOPIC in self.settings.rules.templates and len(self.table.topics):
-                topics = self._match_topics(self.table, records)
-                from_topics[:] = np.bincount(
-                    bounds[topics.owners] + topics.places, topics.shares, len(senses)
-                )
-            if self.encode:
-                vectors[:] = self._likeness(self.table, self.encode, records, senses, bounds)
+        shares[:], unlisted[:] = np.log(prior), unlisted_among(self.inventory, senses)
+        labeller[:] = self.calibrator.scale * scores.astype(float)
+        if (table := self.table) is None:
+            trust = np.array(TRUST[self.has_labeller, False])[:, None].repeat(len(senses), 1)
+            return Evidence(terms, trust, senses, bounds, None)
+        is_defined, fit = table.shares.is_defined[words], np.ones(len(words))
+        if self._resemblance:
+            sizes = np.array([len(record.occurrences) for record in records])
+            fit = np.where(is_defined, 1, self._resemblance(words, sizes))
+        if self.settings.prior:
+            mined = self._mined_prior(table.shares, words, senses, bounds, prior)
+            shares += spread(fit, bounds) * (np.log(mined) - shares)
+        rules[:] = self._summed(matches, bounds)
+        if self.is_summed and TOPIC in self.settings.rules.templates and len(table.topics):
+            topics = self._match_topics(table, records, words)
+            from_topics[:] = np.bincount(
+                bounds[topics.owners] + topics.places, topics.shares, len(senses)
+            )
+        if self.encode:
+            vectors[:] = self._likeness(table, self.encode, records, senses, bounds)
         trust = np.array([TRUST[self.has_labeller, kind] for kind in (False, True)]).T
         trust = trust[:, is_defined.astype(int)]
         trust[Trust._fields.index("rules") :] *= fit
         if self.has_labeller and is_defined.any():
-            own = spread(np.array(list(map(trust_in_labeller, entries))), bounds)
-            trust[Trust._fields.index("labeller")] = own
-        return Evidence(terms, trust, senses, bounds, topics)
+            trust[Trust._fields.index("labeller")] = trust_in_labeller(table.shares, words)
+        return Evidence(terms, trust.repeat(bounds[1:] - bounds[:-1], 1), senses, bounds, topics)
 
     def with_matches(self, evidence: Evidence, matches: list[Matches]) -> Evidence:
         """Return the same evidence under other matching rules."""
         terms = evidence.terms.copy()
         terms[Trust._fields.index("rules")] = self._summed(matches, evidence.bounds)
         return evidence._replace(terms=terms)
+
+    @cached_property
+    def _templates(self) -> list[list[str]]:
+        """Those that `match` tries on a sentence without a parse, and on one with."""
+        enabled, pinned = self.settings.rules.templates, self.table and self.table.pinned_templates
+        names = [name for name in TEMPLATES if name in (pinned or ()) or TOPIC != name in enabled]
+        return [[name for name in names if TEMPLATES[name].kind != "dependency"], names]
 
     @cached_property
     def _resemblance(self) -> Resemblance | None:
@@ -182,14 +183,13 @@ class Weigher:
         return Resemblance(self.table) if self.table and is_wanted else None
 
     def _mined_prior(
-        self, entries: list[WordRules], prior: Floats, is_defined: Bools, bounds: Ints
+        self, shares: Shares, words: Ints, senses: Ints, bounds: Ints, prior: Floats
     ) -> Floats:
-        mined = np.concatenate([entry.shares for entry in entries])
-        sentences = spread(np.array([entry.sentences for entry in entries]), bounds)
+        mined, sentences = shares.of_sense[senses], spread(shares.sentences[words], bounds)
         # Beside a labeller and a dictionary's prior, guessed shares mostly repeat those.
         least = 0.0 if self.has_labeller and self.calibrator.has_prior else TRUST_ALONE
         guessed = mix_priors(prior, mined, sentences, bounds, least)
-        return np.where(is_defined, mined + 1e-4 * prior, guessed)
+        return np.where(spread(shares.is_defined[words], bounds), mined + 1e-4 * prior, guessed)
 
     def _summed(self, matches: list[Matches], bounds: Ints) -> Floats:
         firsts = (bounds - 1).tolist()
@@ -199,16 +199,13 @@ class Weigher:
         scaled: Floats = self.calibrator.calibration.rules * sums
         return scaled
 
-    def _match_topics(self, table: RuleTable, records: Sequence[Record]) -> TopicMatches:
-        own = [
-            (r.text[s.start : s.end], s.occurrences)
-            for r in records
-            for s in r.sentences
-            if s.occurrences
-        ]
-        words = [found.word.number for _, occurrences in own for found in occurrences]
-        sentences = [at for at, (_, occurrences) in enumerate(own) for _ in occurrences]
-        return table.topics.match(words, sentences, [self.find_topics(text) for text, _ in own])
+    def _match_topics(
+        self, table: RuleTable, records: Sequence[Record], words: Ints
+    ) -> TopicMatches:
+        own = [(r.text, s) for r in records for s in r.sentences if s.occurrences]
+        sentences = np.arange(len(own)).repeat([len(s.occurrences) for _, s in own])
+        topics = [self.find_topics(text[s.start : s.end]) for text, s in own]
+        return table.topics.match(words, sentences, topics)
 
     def _likeness(
         self,

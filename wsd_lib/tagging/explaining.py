@@ -1,5 +1,7 @@
 """What an answer shows of its reasons."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from wsd_lib.results import Rival, Rule
@@ -13,19 +15,16 @@ IMPOSSIBLE = -50.0  # a sense with lower log odds than this was ruled out, and i
 
 def strongest_topics(table: RuleTable | None, evidence: Evidence, places: Ints) -> list[Matches]:
     """Return, for each occurrence, the few topic rules that did most for the sense at its place."""
-    found: list[Matches] = [()] * len(places)
-    if table and (topics := evidence.topics):
-        trust = evidence.trust[Trust._fields.index("topics"), evidence.bounds[topics.owners]]
-        own = np.flatnonzero(
-            (topics.places == places[topics.owners]) & (trust * topics.shares >= LEAST_SHOWN)
-        )
-        own = own[np.lexsort([-topics.shares[own], topics.owners[own]])]
-        own = own[rank_in_runs(topics.owners[own]) < TOPICS_SHOWN]
-        for owner, rule in zip(
-            topics.owners[own].tolist(), table.topics.rules(topics, own), strict=True
-        ):
-            found[owner] += (rule,)
-    return found
+    if not (table and (topics := evidence.topics)):
+        return [()] * len(places)
+    own = np.flatnonzero(topics.places == places[topics.owners])
+    trust = evidence.trust[Trust._fields.index("topics"), evidence.bounds[topics.owners[own]]]
+    own = own[trust * topics.shares[own] >= LEAST_SHOWN]
+    own = own[np.lexsort([-topics.shares[own], topics.owners[own]])]
+    own = own[rank_in_runs(topics.owners[own]) < TOPICS_SHOWN]
+    rules = tuple(table.topics.rules(topics, own))
+    edges = topics.owners[own].searchsorted(np.arange(len(places) + 1)).tolist()
+    return [rules[start:end] for start, end in pairwise(edges)]
 
 
 def rivals_of(
@@ -46,7 +45,7 @@ def rivals_of(
     probabilities = softmax(own.sum(axis=0), np.array([0, end - start])).round(4).tolist()
     inventory = weigher.inventory
     word = inventory.word_at(int(np.searchsorted(inventory.bounds, evidence.senses[start])))
-    bases = weigher.table.of(word).bases if weigher.table else {}
+    bases = weigher.table.shares.basis if weigher.table else {}
     rivals = [
         Rival(
             sense=sense.key,
@@ -57,7 +56,7 @@ def rivals_of(
             rules=[
                 (r.collocation, round(value, 3)) for r, value in added if r.position == place + 1
             ],
-            basis=bases.get(sense.key),
+            basis=bases.get(word.first + place),
         )
         for place, sense in enumerate(inventory.senses(word))
         if is_possible[place]

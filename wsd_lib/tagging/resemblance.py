@@ -1,7 +1,5 @@
 """How far a record is of the kind that a table was mined from, judged by its words alone."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from wsd_lib.rules.table import RuleTable
@@ -17,14 +15,14 @@ class Resemblance:
     """Compares how often the corpus has each word with how often the dictionary's makers saw it."""
 
     def __init__(self, table: RuleTable) -> None:
-        inventory, mined = table.inventory, table.sentence_counts()
+        inventory, mined = table.inventory, table.shares.sentences
         general = np.add.reduceat(inventory.column("count"), inventory.bounds[:-1]) + 1.0
         is_mined, self.odds = mined > 0, np.zeros(len(mined))
         self.is_known = is_mined.sum() >= MIN_WORDS
         own, usual = (counts[is_mined] / counts[is_mined].sum() for counts in (mined, general))
         self.odds[is_mined] = np.log(own / usual).clip(-MOST_ODDS, MOST_ODDS)
 
-    def __call__(self, words: Sequence[int], sizes: Ints) -> Floats:
+    def __call__(self, words: Ints, sizes: Ints) -> Floats:
         """Return a weight from 0 to 1 for each word, given how many of them each record has."""
         if not self.is_known:
             return np.ones(len(words))

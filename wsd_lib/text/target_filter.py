@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Callable, Collection
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
 from wsd_lib.inventory import Inventory
 from wsd_lib.inventory.names import PARTS_OF_SPEECH, fold
+from wsd_lib.support.memo import memo
 from wsd_lib.support.portable import Portable
-from wsd_lib.text.english.lexicon import CACHE_SIZE, Lexicon, undoubled
+from wsd_lib.text.english.lexicon import Lexicon, undoubled
 
 _PIECES = re.compile(r"[^\W\d_]+|\d+")
 _HYPHENATED = re.compile(r"\b(?=(\w+)-(\w+))")
@@ -69,4 +70,4 @@ class TargetFilter(Portable):
             stems = [stem for pos in PARTS_OF_SPEECH for stem in self.lexicon.stems(form, pos)]
             return not self._pieces.plain.isdisjoint([form, *stems, *undoubled(stems)])
 
-        return lru_cache(CACHE_SIZE)(is_form)
+        return memo(is_form)

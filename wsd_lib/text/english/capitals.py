@@ -2,15 +2,15 @@
 
 import re
 from collections.abc import Callable
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import NamedTuple
 
 from wsd_lib.inventory import Inventory
 from wsd_lib.inventory.compiled import Naming
+from wsd_lib.support.memo import memo
 from wsd_lib.support.portable import Portable
 from wsd_lib.text.english.forms import Forms
 from wsd_lib.text.english.function_words import FUNCTION_TAGS
-from wsd_lib.text.english.lexicon import CACHE_SIZE
 from wsd_lib.text.english.names import HONORIFICS, OFFICES, PLACE_CUES, Names
 
 RARE = 15  # a word with a lower count is more often a surname, where one would fit
@@ -120,7 +120,7 @@ class Capitals(Portable):
 
     @cached_property
     def _usual(self) -> Callable[[str], Usual]:
-        return lru_cache(CACHE_SIZE)(self._look_up)
+        return memo(self._look_up)
 
     def _look_up(self, form: str) -> Usual:
         if form in FUNCTION_TAGS or (form[-1:] == "n" and form[:-1] in FUNCTION_TAGS):  # isn't

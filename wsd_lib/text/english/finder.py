@@ -2,22 +2,23 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable
-from functools import cached_property, lru_cache
-from itertools import repeat
+from functools import cached_property
+from itertools import chain, repeat
 from operator import attrgetter
-from typing import NamedTuple
 
 import msgspec
+from msgspec.structs import astuple, replace
 
 from wsd_lib.inventory import Inventory, Word
 from wsd_lib.inventory.compiled import Naming, Origin
 from wsd_lib.inventory.names import PARTS_OF_SPEECH
 from wsd_lib.inventory.wordnet import load_wordnet
+from wsd_lib.support.memo import memo
 from wsd_lib.support.portable import Portable
 from wsd_lib.text.english.capitals import Capitals
 from wsd_lib.text.english.forms import ROLES, Demand, Forms, Role, count_of, demand_on, namings_of
 from wsd_lib.text.english.function_words import NEGATED, PREFIXES
-from wsd_lib.text.english.lexicon import CACHE_SIZE, Lexicon
+from wsd_lib.text.english.lexicon import Lexicon
 from wsd_lib.text.english.names import Names, is_proper
 from wsd_lib.text.english.own_words import OwnWords
 from wsd_lib.text.english.spelling import endings_of, may_open_compound, openings_of, spelled_at
@@ -32,7 +33,7 @@ _OPENINGS = PREFIXES | NEGATED
 _FIRST = attrgetter("first")
 
 
-class Reading(NamedTuple):
+class Reading(msgspec.Struct, frozen=True, gc=False):
     """One word that a token may be."""
 
     word: Word
@@ -45,12 +46,13 @@ class Entry(msgspec.Struct, frozen=True, gc=False):
 
     is_word: bool
     is_plain: bool  # no name, no word of the user's and no prefix, which need a closer look
-    openings: tuple[str, ...]  # its spellings with which some term begins
-    endings: tuple[str, ...]  # those with which one may go on
+    sequels: frozenset[str]  # how the terms go on that begin with it
+    endings: tuple[str, ...]  # its spellings with which one may go on
     opens_compound: bool
     may_be_verb: bool
     own: Word | None
     length: int  # in characters, without the full stop of `written in C.`
+    readings: dict[tuple[Doubt | None, Demand, Role] | None, list[Reading]]  # as they are weighed
 
 
 class Finder(Portable):
@@ -104,13 +106,15 @@ class Finder(Portable):
             if not entry.is_word or (label in _AUXILIARIES and not entry.own):
                 continue
             demand = demand_on(tokens, at) if entry.may_be_verb else ""
-            readings = self._readings(tokens[at], doubt, demand, ROLES.get(label, ""))
+            key = (doubt, demand, ROLES.get(label, "")) if doubt or demand or label else None
+            if (readings := entry.readings.get(key)) is None:
+                readings = entry.readings[key] = self._weigh(tokens[at], *key or (None, "", ""))
             if not entry.is_plain:
                 readings = self._in_context(readings, entry, sentence, at)
             if len(readings) == 1 and at not in phrasal_verbs:  # nearly always
-                word, chance, excluded = readings[0]
+                one, end = readings[0], start + entry.length
                 found.append(
-                    Occurrence(word, start, start + entry.length, at, at, False, excluded, chance)
+                    Occurrence(one.word, start, end, at, at, False, one.excluded, one.chance)
                 )
                 continue
             kept = len(readings) if contest else 1
@@ -120,7 +124,7 @@ class Finder(Portable):
                     1 + (inner or contest),
                 )
             end, is_contested = start + entry.length, contest and len(readings) > 1
-            for word, chance, excluded in readings[:kept]:
+            for word, chance, excluded in map(astuple, readings[:kept]):
                 found.append(Occurrence(word, start, end, at, at, is_contested, excluded, chance))
         return found
 
@@ -143,17 +147,15 @@ class Finder(Portable):
 
     def _term_starts(self, tokens: list[Token], entries: list[Entry]) -> list[int]:
         """Return the few places where a closer look for a term is worth its cost."""
-        keys, prefixes, starts = self.inventory.terms, self.inventory.term_prefixes, []
-        for at, token in enumerate(tokens[1:]):
-            entry = entries[at]
-            is_start = token.form == "-" or (entry.opens_compound and token.tag == "NOUN")
-            for opening in entry.openings:
-                for ending in entries[at + 1].endings:
-                    pair = opening + ending
-                    is_start = is_start or pair in keys or pair in prefixes
-            if is_start:
-                starts.append(at)
-        return starts
+        return [
+            at
+            for at, (entry, after, token) in enumerate(
+                zip(entries, entries[1:], tokens[1:], strict=False)
+            )
+            if token.form == "-"
+            or (entry.opens_compound and token.tag == "NOUN")
+            or not entry.sequels.isdisjoint(after.endings)
+        ]
 
     def _excluded(self, word: Word, tokens: list[Token], first: int, last: int) -> tuple[int, ...]:
         return self.own_words.excluded(word, "".join(t.text for t in tokens[first : last + 1]))
@@ -207,7 +209,7 @@ class Finder(Portable):
             readings = sorted(
                 readings, key=lambda reading: not self._is_mostly_adjective(reading.word)
             )
-        for word, _, _ in readings:
+        for word in (reading.word for reading in readings):
             chance, excluded = self.names.read(word, tokens, at)
             if chance:
                 return [Reading(word, chance, excluded)]
@@ -220,28 +222,26 @@ class Finder(Portable):
     @cached_property
     def _entry(self) -> Callable[[Token], Entry]:
         inventory = self.inventory
+        sequels = memo(lambda openings: frozenset(chain(*map(inventory.term_sequels, openings))))
 
         def entry(token: Token) -> Entry:
             own = self.own_words.word_of(token) if self.has_own else None
             is_content = inventory.is_general and token.pos in PARTS_OF_SPEECH
             candidates = self.forms.candidates(token.form) if is_content else []
-            prefixes = inventory.term_prefixes
+            openings = tuple(key for key in openings_of(token) if key in inventory.term_prefixes)
             return Entry(
                 is_word=bool(own or candidates),
                 is_plain=not (own or is_proper(token) or token.form in _OPENINGS),
-                openings=tuple(key for key in openings_of(token) if key in prefixes),
+                sequels=sequels(openings),
                 endings=tuple({*endings_of(token), token.form.replace("-", "")}),
                 opens_compound=may_open_compound(token),
                 may_be_verb=bool(own) or any(one.word.pos == "verb" for one in candidates),
                 own=own,
                 length=len(token.text) - bool(own and own.lemma + "." == token.form),
+                readings={},
             )
 
-        return lru_cache(CACHE_SIZE)(entry)
-
-    @cached_property
-    def _readings(self) -> Callable[[Token, Doubt | None, Demand, Role], list[Reading]]:
-        return lru_cache(CACHE_SIZE)(self._weigh)
+        return memo(entry)
 
     def _weigh(
         self, token: Token, doubt: Doubt | None, demand: Demand, role: Role
@@ -277,4 +277,4 @@ class Finder(Portable):
 
 
 def _with_particle(verb: Word, plain: Reading) -> list[Reading]:
-    return [Reading(verb, PARTICLE_VERB), plain._replace(chance=plain.chance * (1 - PARTICLE_VERB))]
+    return [Reading(verb, PARTICLE_VERB), replace(plain, chance=plain.chance * (1 - PARTICLE_VERB))]

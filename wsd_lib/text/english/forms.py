@@ -10,9 +10,10 @@ import numpy as np
 
 from wsd_lib.inventory import Inventory, Word
 from wsd_lib.inventory.names import PARTS_OF_SPEECH
+from wsd_lib.support.memo import memo
 from wsd_lib.support.portable import Portable
 from wsd_lib.text.english.function_words import FUNCTION_TAGS
-from wsd_lib.text.english.lexicon import CACHE_SIZE, Lexicon, kind_of_form
+from wsd_lib.text.english.lexicon import Lexicon, kind_of_form
 from wsd_lib.text.english.weights import Cues, log_odds
 from wsd_lib.text.units import SURE, Doubt, Tag, Token
 
@@ -52,7 +53,7 @@ class Forms(Portable):
     @cached_property
     def candidates(self) -> Callable[[str], list[Candidate]]:
         """Return every word of a general dictionary that has this form."""
-        return lru_cache(CACHE_SIZE)(self._candidates)
+        return memo(self._candidates)
 
     def chances(
         self, token: Token, doubt: Doubt | None, demand: Demand, role: Role, own: Word | None

@@ -5,12 +5,11 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 
 from wsd_lib.inventory.names import fold
+from wsd_lib.support.memo import SIZE, memo
 from wsd_lib.support.portable import Portable
 from wsd_lib.text.english.function_words import BRACKETS, CONTRACTIONS, FUNCTION_TAGS
 from wsd_lib.text.english.word_lists import WordLists, read_word_lists
 from wsd_lib.text.units import PUNCTUATION, Tag, Token
-
-CACHE_SIZE = 100_000
 
 POS_OF_TAG = {"NOUN": "noun", "PROPN": "noun", "VERB": "verb", "ADJ": "adjective", "ADV": "adverb"}
 _NO_PLURALS = ("ss", "ics", "news", "species")
@@ -52,19 +51,22 @@ class Lexicon(Portable):
             return listed
         return next(iter(self.inflected(form, pos)), listed)
 
-    def readings(self, form: str) -> list[tuple[str, str]]:
-        """Return every (lemma, part of speech) that `form` can have."""
-        return [
-            (lemma, pos)
-            for pos, lists in self._lists.items()
-            for lemma in (*self.inflected(form, pos)[:1], form)
-            if lemma in lists.bases
-        ]
+    @cached_property
+    def readings(self) -> Callable[[str], list[tuple[str, str]]]:
+        """Return every (lemma, part of speech) that a form can have."""
+        return memo(
+            lambda form: [
+                (lemma, pos)
+                for pos, lists in self._lists.items()
+                for lemma in (*self.inflected(form, pos)[:1], form)
+                if lemma in lists.bases
+            ]
+        )
 
     @cached_property
     def token(self) -> Callable[[str, Tag], Token]:
         """Return the one `Token` for a text under a tag."""
-        return lru_cache(CACHE_SIZE)(self._token)
+        return lru_cache(SIZE)(self._token)
 
     def _token(self, text: str, tag: Tag) -> Token:
         form = fold(text)

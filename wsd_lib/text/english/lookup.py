@@ -1,15 +1,20 @@
 """Analysing text with no neural model: forms are looked up, and the table picks among readings."""
 
 import re
-from collections.abc import Callable, Sequence
-from functools import lru_cache
-from typing import NamedTuple, Protocol
+from collections.abc import Callable, Container, Sequence
+from functools import cached_property
+from itertools import chain
+from typing import Protocol
+
+import msgspec
 
 from wsd_lib.inventory import Inventory, Word
 from wsd_lib.inventory.names import fold
+from wsd_lib.support.memo import memo
+from wsd_lib.support.portable import Portable
 from wsd_lib.text.english.forms import count_of
 from wsd_lib.text.english.function_words import FUNCTION_TAGS
-from wsd_lib.text.english.lexicon import CACHE_SIZE, Lexicon
+from wsd_lib.text.english.lexicon import Lexicon
 from wsd_lib.text.english.penn import UNIVERSAL_OF_PENN
 from wsd_lib.text.units import Feature, Sentence, Tag, Token, token_starts
 
@@ -50,6 +55,7 @@ BARE_ADJECTIVE = 0.03
 RULE = 4.0  # the odds from a rule, which shows that the corpus has a reading beside a neighbour
 _OPENS_OBJECT = frozenset(["DT", "PRP$", "CD", "NN", "NNS", "JJ"])  # after `have` as a main verb
 _THINGS = frozenset(["anything", "something", "nothing", "everything"])
+_HELPERS = ("HAVE", "DO")
 _NO_CHANGE: dict[str, float] = {}
 
 _UNIVERSAL = (
@@ -57,13 +63,24 @@ _UNIVERSAL = (
 )
 
 
-class Reading(NamedTuple):
+class Reading(msgspec.Struct, gc=False):
     """One way to read a form."""
 
     token: Token
     tag: str  # as in the tables above
     odds: float = 1.0
     word: Word | None = None
+    left: Container[str] = ()  # the lemmas that the word has a rule with
+    right: Container[str] = ()
+
+
+class Form(msgspec.Struct, gc=False):
+    """What can be said of a token without its sentence."""
+
+    likeliest: Reading
+    readings: list[Reading]
+    name: Reading | None  # if it may be one
+    is_settled: bool
 
 
 class Usage(Protocol):
@@ -74,39 +91,58 @@ class Usage(Protocol):
     def sentences_with(self, word: Word) -> int:
         """Return how many sentences have the word."""
 
-    def has_rule(self, word: Word, neighbour: str, is_left: bool) -> bool:
-        """Return whether the word has a rule with this lemma right beside it."""
+    def neighbours_of(self, word: Word) -> list[set[str]]:
+        """Return the lemmas right before the word, and right after it, that it has a rule for."""
 
 
-class LookupAnalyser:
+class LookupAnalyser(Portable):
     """Does the parser's job, without dependencies, at a fraction of its cost."""
 
     def __init__(self, lexicon: Lexicon, table: Usage) -> None:
         self.lexicon, self.table = lexicon, table
-        self._readings: Callable[[str], list[Reading]] = lru_cache(CACHE_SIZE)(self._look_up)
-
-    def __reduce__(self) -> tuple[type["LookupAnalyser"], tuple[Lexicon, Usage]]:
-        return LookupAnalyser, (self.lexicon, self.table)
 
     def analyse(self, sentences: Sequence[tuple[str, Sentence]]) -> None:
         """Fill in the sentences' tokens."""
-        edge = self._readings(".")[0]
+        edge, between_spaces = self._form(".").likeliest, self._between_spaces
         for text, sentence in sentences:
-            texts = _TOKEN.findall(text)
-            options = list(map(self._readings, texts))
-            chosen = [*(readings[0] for readings in options), edge]  # which also stands at -1
-            opening = next((at for at, own in enumerate(texts) if own[0].isalnum()), 0)
-            for at, readings in enumerate(options):
-                token, tag, _, _ = readings[0]
-                if token.pos and token.text[0].isupper() and _is_name(chosen, at, opening):
-                    chosen[at] = Reading(self.lexicon.token(token.text, Tag("PROPN")), "NNP")
-                elif len(readings) > 1:
-                    chosen[at] = _choose(readings, chosen[at - 1], chosen[at + 1], self.table)
-                elif tag in ("HAVE", "DO") and at > opening and _is_main_verb(chosen, at):
-                    feature: Feature = "" if token.form in ("have", "do") else "unknown"
-                    chosen[at] = Reading(self.lexicon.token(token.text, Tag("VERB", feature)), tag)
+            forms = [*chain.from_iterable(map(between_spaces, text.split()))]
+            chosen = [form.likeliest for form in forms]
+            opening = next((at for at, own in enumerate(chosen) if own.token.text[0].isalnum()), 0)
+            chosen.append(edge)  # which also stands at -1
+            for at, form in enumerate(forms):
+                if form.is_settled:
+                    continue
+                if form.name and _is_name(chosen, at, opening):
+                    chosen[at] = form.name
+                elif len(form.readings) > 1:
+                    chosen[at] = _choose(form.readings, chosen[at - 1], chosen[at + 1])
+                elif form.likeliest.tag in _HELPERS and at > opening and _is_main_verb(chosen, at):
+                    chosen[at] = self._as_main_verb(form.likeliest)
             sentence.tokens = [reading.token for reading in chosen[:-1]]
             sentence.starts = token_starts(text, sentence.start, sentence.tokens)
+
+    @cached_property
+    def _between_spaces(self) -> Callable[[str], tuple[Form, ...]]:
+        return memo(lambda text: tuple(map(self._form, _TOKEN.findall(text))))
+
+    @cached_property
+    def _form(self) -> Callable[[str], Form]:
+        neighbours_of = memo(self.table.neighbours_of)
+
+        def form(text: str) -> Form:
+            first, *others = readings = self._look_up(text)
+            for reading in readings if others else ():
+                if reading.word:
+                    reading.left, reading.right = neighbours_of(reading.word)
+            may_be_name = first.token.pos and text[0].isupper()
+            name = Reading(self.lexicon.token(text, Tag("PROPN")), "NNP") if may_be_name else None
+            return Form(first, readings, name, not (name or others or first.tag in _HELPERS))
+
+        return memo(form)
+
+    def _as_main_verb(self, helper: Reading) -> Reading:
+        feature: Feature = "" if helper.token.form in ("have", "do") else "unknown"
+        return Reading(self.lexicon.token(helper.token.text, Tag("VERB", feature)), helper.tag)
 
     def _look_up(self, text: str) -> list[Reading]:
         """Return a form's readings, the likeliest first, with their odds and their entries."""
@@ -154,17 +190,16 @@ def _is_name(chosen: list[Reading], at: int, opening: int) -> bool:
     return in_a_run or own.token.pos != "adjective"
 
 
-def _choose(readings: list[Reading], before: Reading, after: Reading, table: Usage) -> Reading:
+def _choose(readings: list[Reading], before: Reading, after: Reading) -> Reading:
     left, right = _AFTER.get(before.tag, _NO_CHANGE), _BEFORE.get(after.tag, _NO_CHANGE)
     best, best_odds = readings[0], 0.0
     if before.tag in _IN_A_PHRASE and after.tag in _AFTER_A_PHRASE and after.token.form not in "-,":
         right = right | {"JJ": BARE_ADJECTIVE}
     for reading in readings:
-        _, tag, odds, word = reading
-        odds *= left.get(tag, 1.0) * right.get(tag, 1.0)
-        if word and odds * RULE * RULE > best_odds:
-            odds *= RULE if table.has_rule(word, before.token.lemma, is_left=True) else 1.0
-            odds *= RULE if table.has_rule(word, after.token.lemma, is_left=False) else 1.0
+        odds = reading.odds * (left.get(reading.tag, 1.0) * right.get(reading.tag, 1.0))
+        if odds * RULE * RULE > best_odds:
+            odds *= RULE if before.token.lemma in reading.left else 1.0
+            odds *= RULE if after.token.lemma in reading.right else 1.0
         if odds > best_odds:
             best, best_odds = reading, odds
     return best

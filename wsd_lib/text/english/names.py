@@ -1,7 +1,7 @@
 """Which words in capitals get a sense: `Iran`, `Sunday` and `the Commission`, but no person."""
 
 from collections.abc import Callable
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -9,9 +9,9 @@ import numpy as np
 from wsd_lib.inventory import Inventory, Word
 from wsd_lib.inventory.compiled import Naming
 from wsd_lib.inventory.names import lemma_of
+from wsd_lib.support.memo import memo
 from wsd_lib.support.portable import Portable
 from wsd_lib.text.english.forms import count_of, namings_of
-from wsd_lib.text.english.lexicon import CACHE_SIZE
 from wsd_lib.text.units import Token
 
 LISTED, DESCRIPTIVE = 0.98, 0.85  # the chances of `Iran`, and of `Bank` in `the Central Bank`
@@ -104,7 +104,7 @@ class Names(Portable):
                     names[place] = own
             return Spellings(names, tuple(people), tuple(common))
 
-        return lru_cache(CACHE_SIZE)(spellings)
+        return memo(spellings)
 
     @cached_property
     def given_names(self) -> frozenset[str]:
@@ -145,7 +145,7 @@ class Names(Portable):
 
     @cached_property
     def _words(self) -> Callable[[str], list[Word]]:
-        return lru_cache(CACHE_SIZE)(self.inventory.lookup)
+        return memo(self.inventory.lookup)
 
     def _is_all_listed(self, tokens: list[Token], first: int, last: int) -> bool:
         """Return whether a name is made of the dictionary's words, as far as an office."""
