@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from wsd_lib.errors import InputError
@@ -11,7 +12,7 @@ from wsd_lib.inventory import Inventory
 from wsd_lib.inventory.names import word_name
 from wsd_lib.inventory.unlisted import UNLISTED
 from wsd_lib.results import Rule
-from wsd_lib.support.arrays import Bools, Ints, changes, view
+from wsd_lib.support.arrays import Bools, Ints, spread, view
 
 
 class Texts(NamedTuple):
@@ -23,7 +24,7 @@ class Texts(NamedTuple):
     @classmethod
     def of(cls, column: pa.ChunkedArray) -> "Texts":
         """Read a column, which may be encoded as a dictionary already."""
-        encoded = column.dictionary_encode().combine_chunks()
+        encoded = _encoded(column)
         distinct = np.array([*encoded.dictionary.to_pylist(), None], object)
         return cls(distinct, view(encoded.indices, null=len(distinct) - 1))
 
@@ -46,8 +47,7 @@ class RuleColumns:
             Texts.of(rows[name]) for name in ("template", "collocation", "sense", "origin", "basis")
         )
         self.count, self.total, self.score, self.weight = (
-            view(rows[name].combine_chunks(), null=0)
-            for name in ("count", "total", "score", "weight")
+            view(rows[name].combine_chunks()) for name in ("count", "total", "score", "weight")
         )
         self.words, self.senses = numbers_of(rows, inventory)
         self.bounds = inventory.bounds
@@ -71,19 +71,23 @@ class RuleColumns:
 
 
 def numbers_of(rows: pa.Table, inventory: Inventory) -> tuple[Ints, Ints]:
-    """Return the number of each row's word and of its sense, or -1. Each is looked up once."""
-    columns = [Texts.of(rows[name]) for name in ("lemma", "pos", "sense")]
-    mixed = np.ravel_multi_index([c.places for c in columns], [len(c.distinct) for c in columns])
-    firsts = np.flatnonzero(is_new := changes(mixed))
-    _, distinct, inverse = np.unique(mixed[firsts], return_index=True, return_inverse=True)
-    lemmas, parts, keys = (column.at(firsts[distinct]) for column in columns)
-    words = inventory.numbers_of(map(word_name, lemmas, parts))
-    candidates, bounds = inventory.candidates(words.clip(0))
-    listed = Texts.of(inventory.sense_table["key"].take(candidates))
-    owners = np.repeat(np.arange(len(words)), np.diff(bounds))
-    is_meant = listed.distinct[listed.places] == np.array(keys, object)[owners]
-    senses = np.full(len(words), -1)
-    senses[owners[is_meant]] = candidates[is_meant]
-    senses[words < 0] = -1
-    places = inverse[np.cumsum(is_new, dtype=np.int32) - 1]
-    return words.astype(np.int32)[places], senses.astype(np.int32)[places]
+    """Return the number of each row's word and of its sense, or -1."""
+    lemmas, parts, keys = Texts.of(rows["lemma"]), Texts.of(rows["pos"]), _encoded(rows["sense"])
+    pairs = lemmas.places.astype(np.int64) * len(parts.distinct) + parts.places
+    some = np.full(len(lemmas.distinct) * len(parts.distinct), -1)
+    some[pairs] = np.arange(len(pairs))
+    used, numbers = np.flatnonzero(some >= 0), np.full(len(some), -1, np.int32)
+    numbers[used] = inventory.numbers_of(
+        map(word_name, lemmas.at(some[used]), parts.at(some[used]))
+    )
+    words, width = numbers[pairs], len(keys.dictionary) + 1
+    listed = pc.index_in(inventory.sense_table["key"].chunk(0), keys.dictionary)
+    owners = spread(np.arange(len(inventory.bounds) - 1), inventory.bounds)
+    known = owners * width + view(listed, null=width - 1)
+    wanted, order = words.astype(np.int64) * width + view(keys.indices), known.argsort(stable=True)
+    senses = order.take(known[order].searchsorted(wanted), mode="clip").astype(np.int32)
+    return words, np.where(known[senses] == wanted, senses, -1)
+
+
+def _encoded(column: pa.ChunkedArray) -> pa.DictionaryArray:
+    return column.dictionary_encode().combine_chunks()

@@ -14,9 +14,12 @@ Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
 
 
-def view(values: Any, null: float | None = None) -> NDArray[Any]:
+def view(values: Any, null: int = 0) -> NDArray[Any]:
     """Return an Arrow array's numbers in place. Unlike `to_numpy`, this does not import pandas."""
-    return np.from_dlpack(values.fill_null(null) if values.null_count else values)
+    if not values.null_count:
+        return np.from_dlpack(values)
+    numbers = np.frombuffer(values.buffers()[1], values.type.to_pandas_dtype())[values.offset :]
+    return np.where(view(values.is_valid().cast("int8")), numbers[: len(values)], null)
 
 
 def unit(vectors: Floats) -> Floats:

@@ -1,5 +1,6 @@
 """Working through a stream: at once when it trickles in, and on several cores when it pours."""
 
+import mmap
 import multiprocessing
 import os
 import pickle
@@ -8,12 +9,16 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
+from pathlib import Path
+from tempfile import NamedTemporaryFile
 from typing import Any, Generic, Protocol, TypeVar
 
 from wsd_lib.support.batches import BATCH
-from wsd_lib.support.runtime import claim_process
+from wsd_lib.support.runtime import claim_process, scratch_folder
 
 READ_AHEAD = 6 * BATCH  # characters
+MOMENT = 0.03  # seconds
+ALIGNMENT = 64  # bytes, as Arrow wants for its buffers
 
 
 class Item(Protocol):
@@ -38,9 +43,8 @@ def stream(work: Callable[[list[T]], R], items: Iterable[T], processes: int) -> 
     try:
         for batch in source:
             # Processes take seconds to start, which only a backlog can repay.
-            if pool is None and processes > 1 and source.backlog > READ_AHEAD // 2:
-                context = multiprocessing.get_context("spawn")
-                pool = ProcessPoolExecutor(processes, context, _begin, (pickle.dumps(work),))
+            if pool is None and processes > 1 and source.pours():
+                pool = _pool_for(work, processes)
             if pool is None:
                 yield work(batch)
                 continue
@@ -54,6 +58,20 @@ def stream(work: Callable[[list[T]], R], items: Iterable[T], processes: int) -> 
             pool.shutdown(cancel_futures=True)
     if source.error:
         raise source.error
+
+
+def _pool_for(work: object, processes: int) -> ProcessPoolExecutor:
+    """Hand the work over in a file, whose large buffers the processes share."""
+    buffers: list[pickle.PickleBuffer] = []
+    pickled = pickle.dumps(work, 5, buffer_callback=buffers.append)
+    with NamedTemporaryFile(dir=scratch_folder(), delete=False) as file:
+        spans = []
+        for buffer in buffers:
+            spans.append((file.tell(), file.tell() + file.write(buffer.raw())))
+            file.write(bytes(-file.tell() % ALIGNMENT))
+        spans.append((file.tell(), file.tell() + file.write(pickled)))
+    context = multiprocessing.get_context("spawn")
+    return ProcessPoolExecutor(processes, context, _begin, (file.name, spans))
 
 
 class _Batches(Generic[T]):
@@ -81,10 +99,20 @@ class _Batches(Generic[T]):
                 return
             yield batch
 
+    def pours(self) -> bool:
+        """Return whether much waits, or does within a moment."""
+
+        def is_much() -> bool:
+            return self.backlog > READ_AHEAD // 2
+
+        with self._changed:
+            self._changed.wait_for(lambda: is_much() or self._has_ended, MOMENT)
+            return is_much()
+
     def has_more(self) -> bool:
         """Return whether another item is there, or comes within a moment."""
         with self._changed:
-            return bool(self._changed.wait_for(lambda: self._waiting, timeout=0.02))
+            return bool(self._changed.wait_for(lambda: self._waiting, MOMENT))
 
     def _read(self, items: Iterable[T]) -> None:
         try:
@@ -102,13 +130,16 @@ class _Batches(Generic[T]):
                 self._changed.notify()
 
 
-def _begin(pickled: bytes) -> None:
+def _begin(path: str, spans: list[tuple[int, int]]) -> None:
     global _work
     os.environ["OMP_NUM_THREADS"] = "1"
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, daemon=True).start()
     claim_process()
-    _work = pickle.loads(pickled)
+    with Path(path).open("rb") as file:
+        content = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY))
+    *buffers, pickled = (content[start:end] for start, end in spans)
+    _work = pickle.loads(pickled, buffers=buffers)
 
 
 def _end_with_parent() -> None:

@@ -7,12 +7,12 @@ import os
 import shutil
 import sys
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -91,12 +91,12 @@ def is_ours() -> bool:
 
 
 @contextmanager
-def without_torch() -> Iterator[None]:
-    """In a process that is ours, keep spaCy from importing PyTorch, which takes seconds."""
-    if is_hidden := is_ours() and "torch" not in sys.modules:
-        sys.modules["torch"] = None  # type: ignore[assignment]
+def standing_in(modules: Mapping[str, Any]) -> Iterator[None]:
+    """In a process that is ours, have imports find these, or fail on None, and load nothing."""
+    names = [name for name in modules if is_ours() and name not in sys.modules]
+    sys.modules.update({name: modules[name] for name in names})
     try:
         yield
     finally:
-        if is_hidden:
-            del sys.modules["torch"]
+        for name in names:
+            del sys.modules[name]

@@ -13,7 +13,6 @@ from wsd_lib.models.sessions import open_session
 from wsd_lib.support.arrays import Bools, Floats, Ints, bounds_of, ranges, spread
 from wsd_lib.support.batches import in_batches
 from wsd_lib.support.portable import Portable
-from wsd_lib.support.runtime import without_torch
 from wsd_lib.text.english.lexicon import Lexicon, kind_of_form
 from wsd_lib.text.english.penn import UNIVERSAL_OF_PENN
 from wsd_lib.text.parser_files import GRAPH, PIPELINE, About
@@ -97,8 +96,7 @@ class QuickAnalyser(Portable):
 
     @cached_property
     def _parser(self) -> BareParser:
-        with without_torch():
-            return BareParser(self.folder / PIPELINE, self.about.unused, self.multiply)
+        return BareParser(self.folder / PIPELINE, self.about.unused, self.multiply)
 
     @cached_property
     def _session(self) -> Any:

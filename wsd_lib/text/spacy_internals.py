@@ -3,12 +3,16 @@
 import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 from wsd_lib.support.arrays import Floats
+from wsd_lib.support.runtime import standing_in
 
 FEATURES = ["NORM", "PREFIX", "SUFFIX", "SHAPE", "SPACY", "IS_SPACE"]
 MAX_VOCABULARY = 150_000  # spaCy never forgets a word, so past this it is loaded anew
+# spaCy would import these at once: PyTorch in seconds, and its own commands in a quarter of one.
+_NEVER_USED = {"torch": None, "spacy.cli.info": SimpleNamespace(info=None)}
 
 
 class Network(NamedTuple):
@@ -73,8 +77,9 @@ class BareParser:
     def __init__(
         self, folder: Path, unused: Sequence[str], multiply: Callable[[Floats, Floats], Floats]
     ) -> None:
-        import spacy
-        from spacy.attrs import IDS
+        with standing_in(_NEVER_USED):
+            import spacy
+            from spacy.attrs import IDS
 
         # The stored tokenizer replaces whichever is made first, so spare making the language's.
         spacy.util.registry.tokenizers.register("wsd.Empty.v1", func=_empty_tokenizer)
