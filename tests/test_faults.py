@@ -13,6 +13,7 @@ from helpers import CORPUS, GLOSSARY, SENTENCES, WSD, mine_plainly, rows_of, var
 
 from wsd_lib.errors import StoreBusyError
 from wsd_lib.settings import Settings
+from wsd_lib.spark import labelling
 from wsd_lib.store.store import Store
 from wsd_lib.store.waves import Piece, Waves
 from wsd_lib.support.storage import LocalPath, lease, open_path
@@ -82,6 +83,8 @@ def test_a_full_disk_loses_nothing(spark, store, glossary, wsd, tmp_path, monkey
     """The disk fills at each of a run's writes in turn."""
     command = ["mine", write(tmp_path / "more.txt", "The bank manager retired."), "--out", store]
     old, fsync = rows_of(store), os.fsync
+    # What a task does that cannot write, as the next test shows.
+    monkeypatch.setattr(labelling, "_left_in", lambda folder, content: content)
     for name in ("part.parquet", ".json", "mined.parquet", "manifest.json", "rules.parquet"):
 
         def full(descriptor, name=name):
@@ -98,6 +101,19 @@ def test_a_full_disk_loses_nothing(spark, store, glossary, wsd, tmp_path, monkey
     assert rows_of(store) == mine_plainly(
         [*SENTENCES, "The bank manager retired."], glossary, Settings()
     )
+
+
+def test_a_task_leaves_its_file_in_the_wave_only_if_it_can_write_there(tmp_path, monkeypatch):
+    def full(descriptor):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    file = labelling._left_in(tmp_path, b"rows")
+    assert file.read_bytes() == b"rows" == labelling._left_in(tmp_path / "elsewhere", b"rows")
+    for name, failing in {"getuid": lambda: tmp_path.stat().st_uid + 1, "fsync": full}.items():
+        with monkeypatch.context() as patch:
+            patch.setattr(os, name, failing)
+            assert labelling._left_in(tmp_path, b"rows") == b"rows"
+    assert list(tmp_path.iterdir()) == [file]
 
 
 def test_a_reader_keeps_a_whole_table_while_another_is_published(store, wsd):

@@ -17,8 +17,8 @@ class NoUsage:
     def sentences_with(self, word):
         return 0
 
-    def has_rule(self, word, neighbour, is_left):
-        return False
+    def neighbours_of(self, word):
+        return [set(), set()]
 
 
 @pytest.fixture(scope="module", params=["parser", "look-up"])

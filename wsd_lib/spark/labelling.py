@@ -1,9 +1,13 @@
 """The first stage on Spark. Some tasks read a wave's text, and deal it out to those that label."""
 
+import os
+import secrets
 import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from itertools import chain, count
+from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
@@ -35,30 +39,33 @@ def label(files: Files, miner: RecordLabeller, waves: Waves, feed: Feed, charact
         for first in texts:  # a task with no text loads no model
             yield from shipped.get().label_texts(chain([first], texts))
 
-    def as_file(texts: Iterator[Text]) -> parcels.Addressed:
+    def as_file(folder: Path, texts: Iterator[Text]) -> parcels.Addressed:
         if rows := list(labelled(texts)):
-            yield 0, encode_rows(pa.concat_tables(rows))
+            yield 0, _left_in(folder, encode_rows(pa.concat_tables(rows)))
 
     def as_batches(batches: Any) -> Iterator[pa.RecordBatch]:
         return (batch for rows in labelled(parcels.opened(batches)) for batch in rows.to_batches())
 
     def write(name: str, tasks: int, texts: DataFrame) -> None:
-        if is_local:
-            for number, content in enumerate(
-                parcels.collect(parcels.gather(texts, tasks, as_file))
-            ):
-                (waves.folder / name / part_name(number)).write_bytes(content)
+        if isinstance(folder := waves.folder / name, LocalPath):
+            folder.path.mkdir(parents=True, exist_ok=True)
+            made = parcels.gather(texts, tasks, partial(as_file, folder.path))
+            for number, file in enumerate(parcels.collect(made)):
+                if isinstance(file, Path):
+                    file.replace(folder.path / part_name(number))
+                else:
+                    (folder / part_name(number)).write_bytes(file)
         else:
             schema = from_arrow_schema(OCCURRENCES)
             rows = parcels.deliver(texts, tasks).mapInArrow(as_batches, schema)
-            write_part(rows, waves.folder / name)
+            write_part(rows, folder)
 
     def work(named: tuple[str, Wave]) -> bool:
         name, wave = named
         tasks, search = tasks_for(spark, wave.work), wave.search
         size = int(min(wave.work / tasks / PARCELS_PER_TASK, BATCH))
 
-        def read(path: Any, span: Span) -> parcels.Addressed:
+        def read(path: Path, span: Span) -> parcels.Addressed:
             return _dealt(read_span(path, span, search), size)
 
         if isinstance(wave.records, DataFrame):
@@ -73,6 +80,15 @@ def label(files: Files, miner: RecordLabeller, waves: Waves, feed: Feed, charact
                 return
             waves.finish(name, wave.pieces, miner.quotes)
             progress.update(wave.characters)
+
+
+def _left_in(folder: Path, content: bytes) -> Path | bytes:
+    """Write a file where this task shares the driver's disk and account. Else it must be sent."""
+    with suppress(OSError):
+        if folder.stat().st_uid == os.getuid():
+            LocalPath(draft := folder / f"task-{secrets.token_hex(8)}").write_bytes(content)
+            return draft
+    return content
 
 
 def _texts(batches: Any) -> Iterator[Text]:
