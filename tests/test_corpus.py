@@ -61,6 +61,12 @@ def test_every_layout_gives_the_same_records(name, content, tmp_path):
     assert read(tmp_path / name) == TEXTS
 
 
+@pytest.mark.parametrize("encoding", ["UTF8", "utf_8", "utf-8-sig"])
+def test_a_byte_order_mark_is_dropped_under_any_name_of_utf_8(encoding, tmp_path):
+    (path := tmp_path / "a.jsonl").write_bytes(b"\xef\xbb\xbf" + JSON)
+    assert read(path, encoding=encoding) == TEXTS
+
+
 def test_parquet_and_cells_with_line_breaks(tmp_path):
     pq.write_table(pa.table({"n": [1, 2, 3], "body": [*TEXTS, None]}), tmp_path / "a.parquet")
     assert read(tmp_path / "a.parquet", text_column="body") == TEXTS

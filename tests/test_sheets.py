@@ -8,6 +8,7 @@ import pytest
 from helpers import write
 
 from wsd_lib.corpus.layouts import Reading, read_rows
+from wsd_lib.errors import InputError
 from wsd_lib.support.sheets import open_sheet, read_sheet, write_sheet
 
 HEADER = ["id", "text", "note"]
@@ -97,9 +98,19 @@ def test_a_workbook_is_read_as_it_shows(tmp_path):
     assert rows == [("TB", "12"), ("TB", "1.5"), ("x", "TRUE")]
 
 
+def test_a_column_that_is_named_twice_is_refused_on_any_page(tmp_path):
+    workbook = openpyxl.Workbook()
+    workbook.active.append(["term", "n", "note"])
+    workbook.create_sheet().append(["term", "Term"])
+    workbook.save(path := tmp_path / "a.xlsx")
+    with pytest.raises(InputError, match="two columns named 'term'"):
+        list(read_sheet(path, "sheet", ["term"]))
+
+
 def test_a_sheet_with_no_header(tmp_path):
     sheet = open_sheet(
         write(tmp_path / "a.csv", "TB;a disease, of lungs", "", "IT;a team"), "sheet"
     )
-    assert not sheet.has(["term"])
+    with pytest.raises(InputError, match="lacks the column 'term'"):
+        sheet.headers(["term"])
     assert list(sheet.cells()) == [(1, ["TB", "a disease, of lungs"]), (3, ["IT", "a team"])]

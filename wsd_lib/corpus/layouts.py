@@ -14,20 +14,10 @@ from wsd_lib.corpus.parquet import read_parquet
 from wsd_lib.corpus.prose.html import html_blocks, is_page
 from wsd_lib.corpus.prose.markdown import markdown_blocks
 from wsd_lib.corpus.records import clean_records
-from wsd_lib.corpus.rows import Row, find_column
+from wsd_lib.corpus.rows import Row
 from wsd_lib.corpus.text_rows import LEIPZIG_NUMBER, block_rows, line_rows, paragraph_rows
 from wsd_lib.errors import InputError
 from wsd_lib.support.sheets import Delimited, Sheet, Workbook, column_name
-
-__all__ = [
-    "Reading",
-    "find_column",
-    "layout_by_content",
-    "layout_in",
-    "layout_of",
-    "read_corpus",
-    "read_rows",
-]
 
 _LAYOUTS = {
     **dict.fromkeys([".jsonl", ".ndjson", ".json"], "json"),
@@ -172,7 +162,7 @@ def _layout_by_line(named: str, first: str, reading: Reading) -> str:
 
 def _sheet_rows(sheet: Sheet, column: str) -> Iterator[Row]:
     try:
-        headers = sheet.headers([column_name(column)], unique=False)
+        headers = sheet.headers([column_name(column)])
     except InputError as error:
         raise InputError(f"{error} Name the one that holds the text with --text-column.") from None
     for header in headers:
@@ -182,7 +172,7 @@ def _sheet_rows(sheet: Sheet, column: str) -> Iterator[Row]:
         rivals = [name for name in given if column_name(name) == column_name(column)]
         if len(rivals) > 1 and rivals.count(column) != 1:
             raise InputError(f"The {sheet.name} has two columns named {column!r}. Rename one.")
-        at = given.index(find_column(rivals, column, sheet.name))
+        at = given.index(column if column in rivals else rivals[0])
         for _, cells in sheet.under(header):
             fields = {
                 n: cell for n, own, cell in zip(names, given, cells, strict=True) if own or cell

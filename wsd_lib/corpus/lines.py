@@ -1,5 +1,6 @@
 """Lines of text from a file, with errors that name the file and the line."""
 
+import codecs
 import io
 import re
 from collections.abc import Iterator
@@ -29,10 +30,10 @@ def open_bytes(source: Path | int) -> Iterator[IO[bytes]]:
 @contextmanager
 def open_text(source: Path | int, encoding: str, lenient: bool) -> Iterator[IO[str]]:
     """Open the same as text. `lenient` replaces undecodable bytes."""
-    codec = "utf-8-sig" if encoding.lower() in ("utf-8", "utf8") else encoding
     errors = "replace" if lenient else "surrogateescape"
     with ExitStack() as stack:
         try:
+            codec = "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
             file = stack.enter_context(open_bytes(source))
             text = stack.enter_context(io.TextIOWrapper(file, codec, errors, newline=""))
         except LookupError:

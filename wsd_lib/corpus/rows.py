@@ -1,6 +1,6 @@
 """What every layout is read as, and finding the text among a row's fields."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import msgspec
@@ -20,14 +20,6 @@ class Row(msgspec.Struct, gc=False):
     def size(self) -> int:
         """About how many characters it takes up. An empty row is not free."""
         return 20 + len(self.text or "") + 20 * len(self.fields)
-
-
-def find_column(columns: Iterable[str], wanted: str, where: str) -> str:
-    """Return the column with this name, in whatever letter case."""
-    names = dict.fromkeys(columns)
-    if (found := _named(names, wanted)) is None:
-        raise no_column(names, wanted, where)
-    return found
 
 
 def find_path(tree: Mapping[str, Any], wanted: str) -> list[str] | None:

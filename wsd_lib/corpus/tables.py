@@ -50,23 +50,17 @@ class Batch(msgspec.Struct):
         return pa.table(columns, schema)
 
 
-def read_batches(
-    source: Source, name: str, reading: Reading, constants: Mapping[str, object] | None = None
-) -> Iterator[Batch]:
-    """Yield a file's rows, each with the `constants`. Plain text has `file` and `line` too."""
+def read_batches(source: Source, name: str, reading: Reading) -> Iterator[Batch]:
+    """Yield a file's rows. Plain text has `file` and `line` too."""
     is_parquet = isinstance(source, Path) and layout_in(source, name) == "parquet"
     reader = Reader(name, reading, "parquet" if is_parquet else None)
-    return (batch for _, _, batch in placed_batches(source, reader, constants))
+    return (batch for _, _, batch in placed_batches(source, reader, {}))
 
 
 def placed_batches(
-    source: Source,
-    reader: Reader,
-    constants: Mapping[str, object] | None = None,
-    start: int = 0,
-    line: int = 1,
+    source: Source, reader: Reader, constants: Mapping[str, object], start: int = 0, line: int = 1
 ) -> Iterator[tuple[int, int, Batch]]:
-    """Yield the same from a block on, each batch after its block's `at` and `line`."""
+    """Yield the same from a block on, with the `constants`, after each block's `at` and `line`."""
 
     def of_rows(at: int, line: int, rows: Iterable[Row]) -> Iterator[tuple[int, int, Batch]]:
         for some in in_batches(rows, lambda row: row.size):
@@ -87,7 +81,7 @@ def placed_batches(
                     yield group, 1, Batch(columns, texts)
 
     for at, first, batch in batches(line):
-        for column, value in (constants or {}).items():
+        for column, value in constants.items():
             batch.columns.setdefault(column, pa.repeat(value, len(batch.texts)))
         yield at, first, batch
 

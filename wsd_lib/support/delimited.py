@@ -44,13 +44,6 @@ class QuoteError(InputError):
         self.line = line
 
 
-def split_rows(
-    lines: Iterable[str], separator: str, quoting: Quoting | None, width: int
-) -> Iterator[list[str]]:
-    """Yield the cells of each row. `width` is the header's."""
-    return (cells for cells, _, _ in _rows(lines, separator, quoting, width))
-
-
 def choose_quoting(
     lines: Callable[[], Iterable[str]], separator: str, width: int, ways: Iterable[Quoting | None]
 ) -> Quoting | None:
@@ -62,7 +55,8 @@ def choose_quoting(
     for quoting in ways:
         misfits = oddities = 0
         try:
-            for cells, line_count, is_odd in _rows(lines(), separator, quoting, width, reasons):
+            rows = split_rows(lines(), separator, quoting, width, reasons)
+            for cells, line_count, is_odd in rows:
                 misfits += line_count * (len(cells) != width and any(cells))
                 oddities += is_odd
                 if best and (misfits, oddities) >= best[0]:
@@ -78,10 +72,13 @@ def choose_quoting(
     return best[1]
 
 
-def _rows(
+def split_rows(
     lines: Iterable[str], separator: str, quoting: Quoting | None, width: int, reasons: str = ""
 ) -> Iterator[tuple[list[str], int, bool]]:
-    """Yield each row's cells, its number of lines, and whether such a writer would not write it."""
+    """Yield each row's cells, its number of lines, and whether such a writer would not write it.
+
+    `width` is the header's, and `reasons` are the characters for which a writer quotes a cell.
+    """
     numbered = enumerate(lines, start=1)
     for first, line in numbered:
         if quoting is BARE or '"' not in line:

@@ -84,17 +84,13 @@ class Sheet(ABC):
         """Yield each row that is not blank, as its number and its cells by column."""
         for header in self.headers(required, aliases):
             columns = header.columns(aliases)
+            if twice := [column for column in required if columns.count(column) > 1]:
+                raise InputError(f"The {self.name} has two columns named {twice[0]!r}. Rename one.")
             for number, cells in self.under(header):
                 cells = [_unguarded(cell).strip() if trim else _unguarded(cell) for cell in cells]
                 yield number, dict(zip(columns, cells, strict=True))
 
-    def has(self, required: Sequence[str], aliases: Aliases = None) -> bool:
-        """Return whether a row near the top names all these columns."""
-        return any(set(required) <= set(header.columns(aliases)) for header in self.top)
-
-    def headers(
-        self, required: Sequence[str], aliases: Aliases = None, unique: bool = True
-    ) -> list[Header]:
+    def headers(self, required: Sequence[str], aliases: Aliases = None) -> list[Header]:
         """Return the first row that names every required column, of each page that has one."""
 
         def fit(header: Header) -> tuple[int, bool, int, int]:
@@ -111,8 +107,6 @@ class Sheet(ABC):
                 f"must name {', '.join(required)}; "
                 + (f"it has: {found}." if found else "the file is empty.")
             )
-        if twice := [column for column in required if unique and columns.count(column) > 1]:
-            raise InputError(f"The {self.name} has two columns named {twice[0]!r}. Rename one.")
         return [header for header in best if fit(header)[0] == len(set(required))]
 
     def under(self, header: Header) -> Iterator[Cells]:
@@ -201,7 +195,7 @@ class Delimited(Sheet):
             ways.insert(0 if separator == "\t" else len(ways), delimited.BARE)
         try:
             quoting = delimited.choose_quoting(lines, separator, width, ways)
-            for cells in delimited.split_rows(lines(), separator, quoting, width):
+            for cells, _, _ in delimited.split_rows(lines(), separator, quoting, width):
                 yield [cell.removeprefix(" ") for cell in cells] if is_spaced else cells
         except delimited.QuoteError as error:
             raise InputError(

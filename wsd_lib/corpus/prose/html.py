@@ -81,9 +81,7 @@ def html_blocks(text: str) -> Iterator[Span]:
 
 def _parts(text: str) -> Iterator[Part]:
     """Yield the whole text in order."""
-    closed = {
-        name.lower(): found.start() for found in _CLOSING.finditer(text) for name in found.groups()
-    }
+    closed = {found[1].lower(): found.start() for found in _CLOSING.finditer(text)}
     unread, depth, begun, done = "", 0, 0, 0  # the outermost element that is being skipped
     for (start, kind, name), (end, _, _) in pairwise(_Scanner(text, closed).events):
         is_closed = closed.get(name, -1) > start
