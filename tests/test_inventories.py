@@ -116,6 +116,12 @@ def test_targets(wordnet, tmp_path):
         read_targets(write(path, "bank", "creative.n"), wordnet)
 
 
+def test_a_comment_leaves_a_targets_own_hash_sign_alone(tmp_path):
+    glossary = write(tmp_path / "g.csv", "term,definition", "C,a language", "C#,a later one")
+    targets = write(tmp_path / "t.txt", "C#  # not C", "C#\t# after a tab")
+    assert read_targets(targets, load_inventory(glossary)) == ["c#.n"]
+
+
 @pytest.mark.parametrize("count", ["1200", '"1,200"', "1.200", "1 200", "1200.00", "1.2E+03"])
 def test_counts_as_spreadsheets_write_them(count, tmp_path):
     path = write(tmp_path / "g.csv", "lemma,pos,sense,gloss,count", f"a,n,1,x,{count}")

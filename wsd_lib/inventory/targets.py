@@ -1,5 +1,6 @@
 """A list of the words to work on."""
 
+import re
 from pathlib import Path
 
 from wsd_lib.errors import InputError
@@ -11,7 +12,7 @@ def read_targets(path: Path, inventory: Inventory) -> list[str]:
     """Return the sorted short names of the words in a file with `bank` or `bank.n` on each line."""
     names: set[str] = set()
     for number, line in enumerate(read_text(path, "targets file").splitlines(), start=1):
-        term = line.partition("#")[0] if line.lstrip().startswith("#") or " #" in line else line
+        term = re.sub(r"(^|\s)#.*", "", line)  # a comment, but not the end of `C#`
         if term := term.strip().strip(',;\t"').strip():
             try:
                 names.update(word.name for word in inventory.require(term))
