@@ -12,7 +12,7 @@ from wsd_lib.inventory.inventory import Inventory, Sense, Word
 from wsd_lib.inventory.join import PARTS, join
 from wsd_lib.inventory.lmf import load_lmf
 from wsd_lib.inventory.senseval import load_senseval
-from wsd_lib.inventory.vocabulary import load_obo, load_skos
+from wsd_lib.inventory.vocabulary import load_vocabulary
 from wsd_lib.inventory.wordnet import load_wordnet
 from wsd_lib.support.progress import log
 
@@ -24,8 +24,7 @@ _LOADERS = {
     "sheet": load_glossary,
     "senseval": load_senseval,
     "lmf": load_lmf,
-    "obo": load_obo,
-    **dict.fromkeys(RDF_SYNTAXES, load_skos),
+    **dict.fromkeys(["obo", *RDF_SYNTAXES], load_vocabulary),
 }
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -44,17 +44,11 @@ class _Term:
     related: list[str] = field(default_factory=list)
 
 
-def load_skos(path: Path) -> Inventory:
-    """Load the concepts that have an English label. A sense's key is its concept's IRI."""
-    return _load(path, "SKOS vocabulary", _read_skos)
+def load_vocabulary(path: Path) -> Inventory:
+    """Load the concepts that have an English name and are in use. Their ids are the keys."""
+    is_obo = syntax_of(path) == "obo"
+    kind, read = ("OBO ontology", _read_obo) if is_obo else ("SKOS vocabulary", _read_skos)
 
-
-def load_obo(path: Path) -> Inventory:
-    """Load the terms that are not obsolete. A sense's key is its term's id."""
-    return _load(path, "OBO ontology", _read_obo)
-
-
-def _load(path: Path, kind: str, read: Callable[[Path], Iterable[_Term]]) -> Inventory:
     def make(folder: Path) -> None:
         try:
             terms = [term for term in read(path) if term.labels]
