@@ -1,13 +1,12 @@
 """Basile's method and HRWE: averaged word vectors of the context against those of the gloss."""
 
-from abc import abstractmethod
 from collections.abc import Sequence
 
 import numpy as np
 
 from wsd_lib.inventory import Inventory
 from wsd_lib.labellers.base import LabellerSettings, VectorLabeller
-from wsd_lib.labellers.embeddings import load_embeddings
+from wsd_lib.labellers.embeddings import ENCODER_PREFIX, load_embeddings
 from wsd_lib.models.lazy_matrix import LazyMatrix
 from wsd_lib.support.arrays import Bools, Floats, Ints, unit
 from wsd_lib.support.files import digest
@@ -16,8 +15,8 @@ from wsd_lib.text.english.lexicon import Lexicon
 from wsd_lib.text.records import Record
 
 
-class Overlap(VectorLabeller):
-    """Scores a sense by the cosine of its gloss vector and the mean of some context words."""
+class Basile(VectorLabeller):
+    """Equations 3.1 to 3.3: the cosine of a gloss's vector and the mean of the window's words."""
 
     def __init__(self, inventory: Inventory, lexicon: Lexicon, settings: LabellerSettings) -> None:
         self.inventory, self.settings, self.calibration = inventory, settings, settings.name
@@ -31,9 +30,9 @@ class Overlap(VectorLabeller):
             self._average_glosses,
         )
 
-    @abstractmethod
     def choose(self, relevance: Floats, in_window: Bools) -> Bools:
         """Given senses by words, mark the words that make each sense's context vector."""
+        return in_window
 
     def sense_vectors(self, senses: Ints) -> Floats:
         """Each row is the mean of the gloss's words (equation 3.2), at length one."""
@@ -58,14 +57,20 @@ class Overlap(VectorLabeller):
                     )
                     rows = [vectors[f.word.first : f.word.first + f.word.size] for f in asked]
                     in_window = np.repeat(near, [found.word.size for found in asked], axis=0)
-                    pieces.append(self.cosines(np.concatenate(rows), words[low:high], in_window))
+                    pieces.append(self._cosines(np.concatenate(rows), words[low:high], in_window))
         return pieces
 
-    def cosines(self, senses: Floats, words: Floats, in_window: Bools) -> Floats:
-        """Return each unit sense vector's cosine with the mean of the words chosen for it."""
+    def _cosines(self, senses: Floats, words: Floats, in_window: Bools) -> Floats:
+        """Return each unit sense vector's cosine with the sum of the words chosen for it.
+
+        The sums themselves are never formed. No words give zero.
+        """
         products, overlaps = np.vecdot(senses[:, None], words), words @ words.T
         relevance = products / np.sqrt(np.maximum(overlaps.diagonal(), 1e-24))  # equation 3.4
-        return cosines_of_sums(products, overlaps, self.choose(relevance, in_window))
+        chosen = self.choose(relevance, in_window).astype(np.float32)
+        squared_lengths = np.vecdot(np.vecdot(chosen[:, None], overlaps), chosen)
+        cosines: Floats = np.vecdot(products, chosen) / np.sqrt(np.maximum(squared_lengths, 1e-24))
+        return cosines
 
     def _average_glosses(self, senses: Ints) -> Floats:
         def average(texts: list[str]) -> Floats:
@@ -73,7 +78,7 @@ class Overlap(VectorLabeller):
             return unit(np.concatenate(words).sum(axis=0))
 
         glosses = self._gloss_texts(senses)
-        is_slow = self.settings.vectors.startswith("encoder:")
+        is_slow = self.settings.vectors.startswith(ENCODER_PREFIX)
         return np.array(in_threads(average, glosses) if is_slow else list(map(average, glosses)))
 
     def _gloss_texts(self, senses: Ints) -> list[list[str]]:
@@ -91,15 +96,7 @@ class Overlap(VectorLabeller):
         return glosses
 
 
-class Basile(Overlap):
-    """Equations 3.1 to 3.3: every word in the window counts."""
-
-    def choose(self, relevance: Floats, in_window: Bools) -> Bools:
-        """Take the whole window."""
-        return in_window
-
-
-class Hrwe(Overlap):
+class Hrwe(Basile):
     """Equations 3.4 to 3.6: each sense keeps the words most related to it."""
 
     def choose(self, relevance: Floats, in_window: Bools) -> Bools:
@@ -113,14 +110,3 @@ def top_words(merit: Floats, allowed: Bools, count: int) -> Bools:
     chosen = np.zeros(merit.shape, bool)
     chosen[np.arange(len(merit))[:, None], order[:, :count]] = True
     return chosen & allowed
-
-
-def cosines_of_sums(products: Floats, overlaps: Floats, chosen: Bools) -> Floats:
-    """Return each sense's cosine with the sum of its chosen words, without forming the sums.
-
-    `products` holds senses by words, and `overlaps` words by words. No words give zero.
-    """
-    weights = chosen.astype(np.float32)
-    squared_lengths = np.vecdot(np.vecdot(weights[:, None], overlaps), weights)
-    cosines: Floats = np.vecdot(products, weights) / np.sqrt(np.maximum(squared_lengths, 1e-24))
-    return cosines
