@@ -7,12 +7,13 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, BinaryIO
+from typing import Any
 
 import rattler
 import yaml
 from rattler.networking import RetryMiddleware
 from rattler.package_streaming import download_to_writer
+from tqdm.utils import CallbackIOWrapper
 
 from wsd_lib.errors import WsdError
 from wsd_lib.models.cache import cache_folder
@@ -72,10 +73,9 @@ def _fetch(name: str, work: Callable[[], Coroutine[Any, Any, None]]) -> None:
 
 async def _download(package: Package, archive: Path) -> None:
     url = f"{_channel().base_url}{package.platform}/{package.file}"
-    with archive.open("wb") as file:
-        writer = _Counting(file, package.size)
-        with writer.progress:
-            await download_to_writer(rattler.Client([RetryMiddleware()]), url, writer)
+    with archive.open("wb") as file, bar("Downloading", package.size, "B") as progress:
+        writer = CallbackIOWrapper(progress.update, file, "write")
+        await download_to_writer(rattler.Client([RetryMiddleware()]), url, writer)
     if sha256(archive) != package.sha256:
         raise ValueError("it is damaged or altered: its hash differs")
 
@@ -88,12 +88,3 @@ async def _install(spec: str, prefix: Path, scratch: Path) -> None:
         virtual_packages=rattler.VirtualPackage.detect(),
     )
     await rattler.install(records, prefix, cache_dir=scratch / "packages")
-
-
-class _Counting:
-    def __init__(self, file: BinaryIO, size: int) -> None:
-        self.file = file
-        self.progress = bar("Downloading", size, "B")
-
-    def write(self, chunk: bytes) -> None:
-        self.progress.update(self.file.write(chunk))
