@@ -29,6 +29,4 @@ def _convert(kind: inspect.Type) -> pa.DataType:
         case inspect.UnionType():  # any value may be null
             (only,) = (one for one in kind.types if not isinstance(one, inspect.NoneType))
             return _convert(only)
-        case inspect.LiteralType():
-            return pa.infer_type(kind.values)
     return _SCALARS[type(kind)]
