@@ -1,19 +1,20 @@
 """The table as Parquet, CSV, JSON Lines or SQLite, and back."""
 
 import sqlite3
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 import msgspec
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from wsd_lib.errors import InputError, WsdError
 from wsd_lib.inventory.names import PARTS_OF_SPEECH
 from wsd_lib.rules.schemas import TABLE, conform
-from wsd_lib.support.sheets import read_sheet, write_sheet
+from wsd_lib.support.sheets import _guarded, read_sheet, write_sheet
 
 _OPTIONAL = ("gloss", "position", "synset", "synset_offset", "basis")
 _REQUIRED = [name for name in TABLE.names if name not in _OPTIONAL]
@@ -54,17 +55,32 @@ def read_export(path: Path) -> pa.Table:
     return rows
 
 
-def _flat_rows(rows: pa.Table) -> Iterator[tuple[Any, ...]]:
-    """Yield rows for formats without lists, where examples go one to a line."""
-    for batch in rows.to_batches(10_000):
-        columns = batch.to_pydict()
-        if "examples" in columns:
-            columns["examples"] = ["\n".join(texts or ()) for texts in columns["examples"]]
-        yield from zip(*columns.values(), strict=True)
+def _flat_batches(rows: pa.Table) -> list[pa.RecordBatch]:
+    """Return the rows for formats without lists, where examples go one to a line."""
+    if "examples" in rows.column_names:
+        lines = pc.binary_join(rows["examples"], "\n").fill_null("")
+        rows = rows.set_column(rows.column_names.index("examples"), "examples", lines)
+    return list(rows.to_batches(50_000))
 
 
 def _write_csv(rows: pa.Table, path: Path) -> None:
-    write_sheet(path, rows.column_names, _flat_rows(rows))
+    """Write what `write_sheet` would, but spell each of a column's values only once."""
+    write_sheet(path, rows.column_names, ())
+    with path.open("a", encoding="utf-8", newline="") as file:
+        for batch in _flat_batches(rows):
+            lines = pc.binary_join_element_wise(*map(_cells, batch.columns), ",")
+            file.write("\r\n".join([*lines.to_pylist(), ""]))
+
+
+def _cells(column: pa.Array) -> pa.Array:
+    encoded = column.dictionary_encode(null_encoding="encode")
+    cells = [
+        '"' + str(_guarded(value or "")).replace('"', '""') + '"'
+        if value is None or isinstance(value, str)
+        else repr(value)
+        for value in encoded.dictionary.to_pylist()
+    ]
+    return pa.array(cells, pa.string()).take(encoded.indices)
 
 
 def _read_csv(path: Path) -> pa.Table:
@@ -96,7 +112,9 @@ def _write_sqlite(rows: pa.Table, path: Path) -> None:
             database.execute("BEGIN IMMEDIATE")  # a failure leaves the old table
             database.execute("DROP TABLE IF EXISTS rules")
             database.execute(f"CREATE TABLE rules ({columns})")
-            database.executemany(f"INSERT INTO rules VALUES ({marks})", _flat_rows(rows))
+            for batch in _flat_batches(rows):
+                values = zip(*batch.to_pydict().values(), strict=True)
+                database.executemany(f"INSERT INTO rules VALUES ({marks})", values)
             database.execute(
                 "CREATE INDEX rules_by_word ON rules (lemma, pos, template, collocation)"
             )
