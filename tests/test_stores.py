@@ -243,3 +243,12 @@ def test_other_thresholds_need_no_labeller(run, monkeypatch, glossary):
     assert rows_of(S) == mine_plainly(
         SENTENCES, glossary, Settings().updated({"rules": {"tfre": 2}})
     )
+
+
+def test_pruning_makes_a_glossarys_lost_list_of_words_again(run, wsd):
+    run(*MINE)
+    (words,) = S.glob("occurrences/*/words.parquet")
+    content = words.read_bytes()
+    words.unlink()
+    wsd("runs", "prune", S, "--keep", "0")
+    assert words.read_bytes() == content

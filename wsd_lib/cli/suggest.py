@@ -1,19 +1,14 @@
 """`wsd suggest`."""
 
 from argparse import Namespace
-from functools import partial
 
 from wsd_lib.cli.outputs import check_output, writing_output
 from wsd_lib.cli.printing import columns
-from wsd_lib.inventory.unlisted import for_settings
-from wsd_lib.labellers.calibration import Calibrator
 from wsd_lib.mining import suggesting
-from wsd_lib.store.evidence import Evidence, read_rows
+from wsd_lib.store.evidence import Evidence
 from wsd_lib.store.store import Store
 from wsd_lib.support.sheets import write_sheet
 from wsd_lib.support.storage import open_path
-from wsd_lib.text.analysis import Reader
-from wsd_lib.text.english.topics import TopicWords
 
 HEADER = ("lemma", "pos", "gloss", "count", "typical_words", "examples")
 EXAMPLES, SHOWN = 2, 10
@@ -24,13 +19,7 @@ def suggest(args: Namespace) -> None:
     check_output(args.out, args)
     store = Store(open_path(args.store))
     run = store.run()
-    listed = store.inventory(run.inventory)
-    inventory = for_settings(listed, run.settings)
-    found = suggesting.suggest(
-        partial(read_rows, Evidence(store, inventory, run.targets).select(run)),
-        Calibrator(inventory, run.calibration, run.settings.prior),
-        TopicWords(Reader(listed, run.settings.text.parser).lexicon),
-    )
+    found = suggesting.suggest(Evidence.of(store, run), run)
     rows = list(map(_row, found[: args.limit]))
     with writing_output(args.out, args) as draft:
         write_sheet(draft, HEADER, rows)
@@ -41,9 +30,8 @@ def suggest(args: Namespace) -> None:
 
 def _row(own: suggesting.Suggestion) -> tuple[str, str, str, int, str, str]:
     typical = ", ".join(own.typical)
-    gloss = min(own.long_forms, key=lambda form: (-own.long_forms[form], form), default=typical)
     # A glossary's examples are parted by `|` or `;`.
     quotes = [
         q.replace("\t", "").replace("|", " ").replace(";", ",") for q in own.sample[:EXAMPLES]
     ]
-    return own.term, own.pos, gloss, len(own.quotes), typical, " | ".join(quotes)
+    return own.term, own.pos, own.name or typical, len(own.quotes), typical, " | ".join(quotes)

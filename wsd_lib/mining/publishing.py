@@ -7,7 +7,6 @@ from contextlib import suppress
 
 import pyarrow as pa
 
-from wsd_lib.inventory.unlisted import for_settings
 from wsd_lib.labellers.calibration import Calibrator
 from wsd_lib.mining.building import TableBuilder
 from wsd_lib.mining.engine import Engine
@@ -50,11 +49,11 @@ def restore(engine: Engine, store: Store, name: str | None) -> Manifest:
     store.require()
     with store.locked():
         run = store.run(name)
-        inventory = for_settings(store.inventory(run.inventory), run.settings)
-        corrections = corrections_of(store, inventory)
-        mend_table(engine, Evidence(store, inventory, run.targets), run)
+        evidence = Evidence.of(store, run)
+        corrections = corrections_of(store, evidence.inventory)
+        mend_table(engine, evidence, run)
         with suppress(DamageError):  # restoring is the way out of a damaged run
             if store.labels_file.exists():
-                follow_renames(store, store.inventory(store.run().inventory), inventory)
+                follow_renames(store, store.inventory(store.run().inventory), evidence.inventory)
         store.publish(run, corrections)
     return run

@@ -25,7 +25,7 @@ def prune(store: Store, keep: int) -> tuple[list[str], int]:
     store.require()
     with store.locked():
         current, runs = store.run(), store.runs()
-        evidence = Evidence(store, store.inventory(current.inventory), current.targets)
+        evidence = Evidence.of(store, current)
         kept = {current.id, *list(runs)[max(len(runs) - keep, 0) :]}
         needed: dict[str, set[str]] = defaultdict(set)
         for run in kept:

@@ -15,6 +15,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from wsd_lib.inventory import Inventory
+from wsd_lib.inventory.unlisted import for_settings
 from wsd_lib.rules.schemas import OCCURRENCES
 from wsd_lib.store import format1
 from wsd_lib.store.manifest import DamageError, Manifest
@@ -58,6 +59,11 @@ class Evidence:
         self._todays = f"-{_words_part(inventory, targets)}"
         self._waves: dict[str, Waves] = {}
         self._words: dict[str, pa.Table | None] = {}
+
+    @classmethod
+    def of(cls, store: Store, run: Manifest) -> "Evidence":
+        """Return the waves as a run sees them."""
+        return cls(store, for_settings(store.inventory(run.inventory), run.settings), run.targets)
 
     def folders(self) -> list[str]:
         """Return the names of all folders of waves."""
