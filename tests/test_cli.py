@@ -9,6 +9,8 @@ import pytest
 from helpers import GLOSSARY, SENTENCES, WSD, rows_of, write
 
 from wsd_lib.results import Answer
+from wsd_lib.store.exports import write_export
+from wsd_lib.support.sheets import write_sheet
 
 FIELDS = {
     "start",
@@ -199,3 +201,24 @@ def test_commands_import_only_what_they_need(arguments, unwanted, tagger):
     script += "from wsd_lib.cli.main import main; main()"
     run = subprocess.run([sys.executable, "-c", script, *arguments], capture_output=True, text=True)
     assert "wsd_lib" in run.stdout.split() and unwanted.isdisjoint(run.stdout.split())
+
+
+@pytest.mark.parametrize("command", ["suggest", "review"])
+def test_csv_is_not_written_under_a_workbooks_name(command, wsd, tmp_path):
+    out = tmp_path / "sheet.xlsx"
+    assert "no workbook" in wsd(command, tmp_path / "store", "--out", out, code=2).err
+    assert not out.exists()
+
+
+def test_a_csv_export_is_spelled_like_any_sheet(tmp_path):
+    header = ["text", "count", "weight", "examples"]
+    rows = [
+        ['=a,"b"\r\n\u00e9', 0, 1.0, ["@one", "two"]],
+        [None, None, 1e-05, []],
+        ["\u3000-c", 10**12, -0.0, None],
+        ["", -1, 0.0, ["three"]],
+    ]
+    write_export(pa.table(list(zip(*rows, strict=True)), header), tmp_path / "export.csv")
+    flat = [[*row[:-1], "\n".join(row[-1] or ())] for row in rows]
+    write_sheet(tmp_path / "sheet.csv", header, flat)
+    assert (tmp_path / "export.csv").read_bytes() == (tmp_path / "sheet.csv").read_bytes()

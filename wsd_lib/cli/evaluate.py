@@ -5,30 +5,27 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from wsd_lib.cli.options import tagger_of
-from wsd_lib.cli.outputs import check_output, writing_output
+from wsd_lib.cli.outputs import check_sheet, writing_output
 from wsd_lib.cli.printing import columns, print_json
 from wsd_lib.disambiguator import Disambiguator
 from wsd_lib.errors import InputError
 from wsd_lib.evaluation import scoring
 from wsd_lib.evaluation.datasets import Instance, is_benchmark, load_instances, read_groups
 from wsd_lib.evaluation.labels import read_labels
-from wsd_lib.evaluation.predicting import Prediction, predict
-from wsd_lib.evaluation.scoring import Score
-from wsd_lib.inventory import Inventory
+from wsd_lib.evaluation.predicting import predict
+from wsd_lib.evaluation.scoring import Outcome, Score
 from wsd_lib.inventory.names import word_name
 from wsd_lib.inventory.targets import read_targets
 from wsd_lib.support.sheets import write_sheet
 
 SHOWN = 15  # words, and confusions; --json has them all
 
-Outcome = tuple[Instance, Prediction, bool]
-
 
 def evaluate(args: Namespace) -> None:
     """Print how well the labels are answered, and write the answers or the errors."""
     _check_files(args)
     tagger = tagger_of(args)
-    instances, groups = labelled(args, tagger.inventory) if args.gold else _labels(args, tagger)
+    instances, groups = labelled(args, tagger)
     predictions = predict(tagger, instances, raw=args.raw or not args.gold)
     verdicts = scoring.judge(instances, predictions, groups)
     outcomes = list(zip(instances, predictions, verdicts, strict=True))
@@ -40,28 +37,22 @@ def evaluate(args: Namespace) -> None:
             _write_rows(draft, [outcome for outcome in outcomes if not outcome[2]])
     result = scoring.score(instances, predictions, groups)
     if not args.gold:
-        result.by_word = scoring.by_word(instances, verdicts)
-        result.confusions = scoring.confusions(instances, predictions, verdicts)
+        result.by_word = scoring.by_word(outcomes)
+        result.confusions = scoring.confusions(outcomes)
     (print_json if args.json else _print_by_pos if args.gold else _print_by_word)(result)
 
 
-def labelled(args: Namespace, inventory: Inventory) -> tuple[list[Instance], dict[str, str]]:
-    """Return a benchmark's instances, and the groups of its senses."""
-    targets = set(read_targets(args.targets, inventory)) if args.targets else None
-    return load_instances(args.data, args.gold, targets), _groups(args)
-
-
-def _labels(args: Namespace, tagger: Disambiguator) -> tuple[list[Instance], dict[str, str]]:
-    instances = read_labels(args.data, tagger.inventory, tagger.reader.lexicon)
-    if args.targets:
-        targets = set(read_targets(args.targets, tagger.inventory))
-        if not (instances := [i for i in instances if word_name(i.lemma, i.pos) in targets]):
+def labelled(args: Namespace, tagger: Disambiguator) -> tuple[list[Instance], dict[str, str]]:
+    """Return the instances of a benchmark or a labels file, and the groups of their senses."""
+    targets = set(read_targets(args.targets, tagger.inventory)) if args.targets else None
+    if args.gold:
+        instances = load_instances(args.data, args.gold, targets)
+    else:
+        rows = read_labels(args.data, tagger.inventory, tagger.reader.lexicon)
+        instances = [i for i in rows if targets is None or word_name(i.lemma, i.pos) in targets]
+        if not instances:
             raise InputError(f"{args.data} has no row for the targets. List other words.")
-    return instances, _groups(args)
-
-
-def _groups(args: Namespace) -> dict[str, str]:
-    return read_groups(args.groups) if args.groups else {}
+    return instances, read_groups(args.groups) if args.groups else {}
 
 
 def _check_files(args: Namespace) -> None:
@@ -72,9 +63,7 @@ def _check_files(args: Namespace) -> None:
     if len({path.resolve() for path in outputs}) < len(outputs):
         raise InputError("--predictions and --errors name the same file. Name two.")
     for path in outputs:
-        check_output(path, args)
-        if path.suffix.lower() in (".xlsx", ".xls", ".ods"):
-            raise InputError(f"{path} would be no workbook. Name a .csv file, which opens as one.")
+        check_sheet(path, args)
 
 
 def _write_key(path: Path, outcomes: Iterable[Outcome]) -> None:

@@ -4,7 +4,7 @@ from argparse import Namespace
 from contextlib import suppress
 
 from wsd_lib.cli.options import cluster_of
-from wsd_lib.cli.outputs import check_output, is_stream, writing_output
+from wsd_lib.cli.outputs import check_sheet, is_stream, writing_output
 from wsd_lib.cli.printing import columns, plain, print_json
 from wsd_lib.disambiguator import Disambiguator
 from wsd_lib.errors import InputError
@@ -79,9 +79,7 @@ def review(args: Namespace) -> None:
 
 def _check_unused(args: Namespace) -> None:
     """The same command, typed again, must not wipe out a sheet that has been filled in."""
-    check_output(args.out, args)
-    if args.out.suffix.lower() in (".xlsx", ".xls", ".ods"):
-        raise InputError(f"{args.out} would be no workbook. Name a .csv file, which opens as one.")
+    check_sheet(args.out, args)
     if not args.out.is_file() or is_stream(args.out):
         return
     senses = []
@@ -96,13 +94,7 @@ def _print(estimates: dict[str, Estimate]) -> None:
         (name, own.labels, f"{own.without:.3f}", f"{own.cross_validated:.3f}")
         for name, own in estimates.items()
     ]
-    print(
-        columns(
-            [
-                ("accuracy", "labels", "without them", "with them, cross-validated"),
-                *rows[: SHOWN + 1],
-            ]
-        )
-    )
+    header = ("accuracy", "labels", "without them", "with them, cross-validated")
+    print(columns([header, *rows[: SHOWN + 1]]))
     if len(rows) > SHOWN + 1:
         print(f"and {len(rows) - SHOWN - 1:,} more words; --json has all")

@@ -58,6 +58,13 @@ def check_output(path: Path, args: Namespace) -> None:
         raise InputError(f"{path} is an input of {reader}. Write to another file.")
 
 
+def check_sheet(path: Path, args: Namespace) -> None:
+    """Like `check_output`, for CSV: under a workbook's name, a spreadsheet would not open it."""
+    check_output(path, args)
+    if path.suffix.lower() in (".xlsx", ".xls", ".ods"):
+        raise InputError(f"{path} would be no workbook. Name a .csv file, which opens as one.")
+
+
 def _reader_of(path: Path, args: Namespace) -> str | None:
     """Return what depends on this file, if anything does."""
     given = _values(args, *(name for name in vars(args) if name not in _OUTPUTS))

@@ -39,17 +39,11 @@ def list_files(args: Namespace) -> None:
 
 
 def restore(args: Namespace) -> None:
-    """Publish an earlier run."""
+    """Publish an earlier run, or else the current one, with today's corrections."""
     with cluster_of(args).running() as cluster:
         store = Store(cluster.path(args.store))
         run = publishing.restore(SparkEngine(cluster), store, args.run)
     print(plain(f"Published run {run.id} as {store.table}"))
-
-
-def publish(args: Namespace) -> None:
-    """Publish the current run with today's corrections."""
-    args.run = None
-    restore(args)
 
 
 def prune(args: Namespace) -> None:

@@ -7,8 +7,8 @@ from wsd_lib.cli.printing import columns, plain, print_json
 from wsd_lib.inventory import Inventory, Word, load_inventory
 from wsd_lib.inventory.names import PARTS_OF_SPEECH, lemma_of
 from wsd_lib.settings import Settings
+from wsd_lib.store.corrections import lexicon_of
 from wsd_lib.store.loading import load_rules
-from wsd_lib.text.analysis import Reader
 
 
 def senses(args: Namespace) -> None:
@@ -41,6 +41,6 @@ def senses(args: Namespace) -> None:
 
 def _inflected(inventory: Inventory, term: str) -> list[Word]:
     """Return the entries of which this is a form, as `geese` is of `goose`."""
-    lexicon, form = Reader(inventory, Settings().text.parser).lexicon, lemma_of(term)
+    lexicon, form = lexicon_of(Settings()), lemma_of(term)
     stems = [(stem, pos) for pos in PARTS_OF_SPEECH for stem in lexicon.stems(form, pos)]
     return list(dict.fromkeys(filter(None, (inventory.word(*stem) for stem in stems))))

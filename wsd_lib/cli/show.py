@@ -7,10 +7,9 @@ from typing import Any
 from wsd_lib.cli.printing import columns, plain
 from wsd_lib.errors import InputError
 from wsd_lib.inventory import Inventory, Word
-from wsd_lib.inventory.unlisted import UNLISTED, for_settings
+from wsd_lib.inventory.unlisted import UNLISTED
 from wsd_lib.rules.table import PINNED, of_words, strongest_first
 from wsd_lib.rules.templates import ANY_TOPIC, DEFAULT, TOPIC
-from wsd_lib.settings import Settings
 from wsd_lib.store.loading import load_rules
 from wsd_lib.support.storage import open_path
 
@@ -30,10 +29,9 @@ def show(args: Namespace) -> None:
     if not args.rules and Path(term).exists() and not open_path(location).exists():
         location, term = term, location
     loaded = load_rules(location, args.inventory, args.examples)
-    inventory = for_settings(loaded.inventory, loaded.settings or Settings())
-    for word in inventory.require(term):
+    for word in loaded.inventory.require(term):
         rows = strongest_first(of_words(loaded.rows, [word.name])).to_pylist()
-        _show_word(word, rows, inventory, args)
+        _show_word(word, rows, loaded.inventory, args)
 
 
 def _show_word(

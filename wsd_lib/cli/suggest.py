@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from wsd_lib.cli.outputs import check_output, writing_output
+from wsd_lib.cli.outputs import check_sheet, writing_output
 from wsd_lib.cli.printing import columns
 from wsd_lib.mining import suggesting
 from wsd_lib.store.evidence import Evidence
@@ -16,7 +16,7 @@ EXAMPLES, SHOWN = 2, 10
 
 def suggest(args: Namespace) -> None:
     """Write the commonest unlisted meanings as rows of a glossary."""
-    check_output(args.out, args)
+    check_sheet(args.out, args)
     store = Store(open_path(args.store))
     run = store.run()
     found = suggesting.suggest(Evidence.of(store, run), run)

@@ -15,8 +15,8 @@ from wsd_lib.inventory import load_inventory
 from wsd_lib.labellers.embeddings import WordVectors
 from wsd_lib.labellers.gloss_model import GlossModel, trained_folder
 from wsd_lib.settings import resolve_settings
+from wsd_lib.store.corrections import lexicon_of
 from wsd_lib.support.storage import open_path
-from wsd_lib.text.analysis import Reader
 
 
 def gloss_model(args: Namespace) -> None:
@@ -25,7 +25,7 @@ def gloss_model(args: Namespace) -> None:
     from wsd_lib.training.gloss_models import Trainer
 
     settings, wordnet = resolve_settings(args.config, args.model), load_inventory()
-    lexicon = Reader(wordnet, settings.text.parser).lexicon
+    lexicon = lexicon_of(settings)
     word_vectors = WordVectors(settings.labeller.vectors, lexicon)
     trainer = Trainer(wordnet, word_vectors, args.model == "mgm", args.epochs, args.seed)
     trainer.train(trained_folder(args.model, word_vectors))

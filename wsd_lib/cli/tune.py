@@ -28,7 +28,7 @@ def tune(args: Namespace) -> None:
     store = Store(open_path(args.rules))
     store.run()
     tagger = Disambiguator(args.rules, config=args.config)
-    instances, groups = labelled(args, tagger.inventory)
+    instances, groups = labelled(args, tagger)
     best = search(store, tagger, instances, groups, args.min_coverage)
     with writing_output(args.out, args) as draft:
         draft.write_text(to_toml(tagger.settings, best), "utf-8")

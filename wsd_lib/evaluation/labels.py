@@ -11,10 +11,10 @@ from wsd_lib.errors import InputError, suggest
 from wsd_lib.evaluation.datasets import Instance, without_marker
 from wsd_lib.inventory import Inventory, Word
 from wsd_lib.inventory.names import PARTS_OF_SPEECH, fold, lemma_of
+from wsd_lib.inventory.unlisted import UNLISTED
 from wsd_lib.support.sheets import open_sheet
 from wsd_lib.text.english.lexicon import Lexicon
 
-NONE = "none"  # the label of a use that fits no listed sense
 ALIASES = {
     "sentence": "text",
     "label": "sense",
@@ -189,11 +189,11 @@ def _sense(label: str, words: list[Word], inventory: Inventory) -> tuple[Word, f
     ]
     if found:
         return found[0][0], frozenset(sense.key for _, sense in found)
-    if wanted == NONE:
+    if wanted == UNLISTED:
         return words[0], frozenset()
     raise InputError(
         f"{label!r} is no sense of {words[0].lemma!r}.{suggest(label, (s.key for _, s in senses))} "
-        f"Write `{NONE}` or one that `wsd senses` lists, or name another --inventory."
+        f"Write `{UNLISTED}` or one that `wsd senses` lists, or name another --inventory."
     )
 
 

@@ -2,17 +2,18 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from itertools import compress
 
 import msgspec
 import numpy as np
 
 from wsd_lib.evaluation.datasets import Instance
-from wsd_lib.evaluation.labels import NONE
 from wsd_lib.evaluation.predicting import Prediction
 from wsd_lib.inventory.names import PARTS_OF_SPEECH
+from wsd_lib.inventory.unlisted import UNLISTED
 
 BINS = 10
+
+Outcome = tuple[Instance, Prediction, bool]  # with whether the answer is right
 
 
 class WordScore(msgspec.Struct):
@@ -84,23 +85,21 @@ def score(
     return overall
 
 
-def by_word(instances: Sequence[Instance], verdicts: Sequence[bool]) -> dict[str, WordScore]:
+def by_word(outcomes: Sequence[Outcome]) -> dict[str, WordScore]:
     """Return each lemma's accuracy, those with most errors first."""
-    totals = Counter(instance.lemma for instance in instances)
-    right = Counter(instance.lemma for instance in compress(instances, verdicts))
+    totals = Counter(instance.lemma for instance, _, _ in outcomes)
+    right = Counter(instance.lemma for instance, _, is_right in outcomes if is_right)
     return {
         lemma: WordScore(totals[lemma], right[lemma], right[lemma] / totals[lemma])
         for lemma in sorted(totals, key=lambda lemma: (right[lemma] - totals[lemma], lemma))
     }
 
 
-def confusions(
-    instances: Sequence[Instance], predictions: Sequence[Prediction], verdicts: Sequence[bool]
-) -> list[Confusion]:
+def confusions(outcomes: Sequence[Outcome]) -> list[Confusion]:
     """Return the kinds of error, the commonest first."""
     counts = Counter(
         (instance.lemma, expected_label(instance), given_label(answer))
-        for instance, answer, right in zip(instances, predictions, verdicts, strict=True)
+        for instance, answer, right in outcomes
         if not right
     )
     return [Confusion(*kind, count) for kind, count in counts.most_common()]
@@ -108,15 +107,15 @@ def confusions(
 
 def expected_label(instance: Instance) -> str:
     """Return the label that a labels file gives an instance. Of several, the first."""
-    return min(instance.gold, default=NONE)
+    return min(instance.gold, default=UNLISTED)
 
 
 def given_label(answer: Prediction) -> str:
     """Return the label that an answer amounts to."""
-    return (answer and answer.sense) or NONE
+    return (answer and answer.sense) or UNLISTED
 
 
-def _summarise(outcomes: Sequence[tuple[Instance, Prediction, bool]]) -> Score:
+def _summarise(outcomes: Sequence[Outcome]) -> Score:
     given = [(a, right) for _, a, right in outcomes if a and a.sense is not None]
     refusals = [right for instance, _, right in outcomes if not instance.gold]
     total, answered, hits = len(outcomes), len(given), sum(right for _, right in given)

@@ -8,12 +8,13 @@ import numpy as np
 
 from wsd_lib.disambiguator import Disambiguator
 from wsd_lib.errors import InputError, StoreBusyError
-from wsd_lib.evaluation.labels import NONE, read_labels
+from wsd_lib.evaluation.labels import read_labels
 from wsd_lib.evaluation.predicting import Prediction
-from wsd_lib.evaluation.scoring import given_label
+from wsd_lib.evaluation.scoring import expected_label, given_label
 from wsd_lib.learning.lessons import Course
 from wsd_lib.learning.scorer import TaughtScorer
 from wsd_lib.mining.setup import Request, Setup
+from wsd_lib.store.corrections import lexicon_of
 from wsd_lib.store.labels import (
     Label,
     follow_renames,
@@ -25,7 +26,6 @@ from wsd_lib.store.labels import (
 from wsd_lib.store.loading import set_up
 from wsd_lib.store.store import Store
 from wsd_lib.support.arrays import Floats, spread
-from wsd_lib.text.analysis import Reader
 from wsd_lib.text.records import Record
 
 
@@ -52,11 +52,10 @@ def add_labels(path: Path, store: Store, request: Request) -> tuple[int, int]:
     require_examples(store, setup.settings)
     if setup.settings.labeller.name == "none":
         raise InputError("Learning needs a labeller. The `fast` preset is only for tagging.")
-    lexicon = Reader(setup.listed, setup.settings.text.parser).lexicon
     # A workbook's cell may hold "\r\n", which a CSV file would give back one character shorter.
     given = latest(
-        Label(i.lemma, i.pos, min(i.gold, default=NONE), i.start, i.end, i.text.replace("\r", " "))
-        for i in read_labels(path, setup.listed, lexicon, to_learn=True)
+        Label(i.lemma, i.pos, expected_label(i), i.start, i.end, i.text.replace("\r", " "))
+        for i in read_labels(path, setup.listed, lexicon_of(setup.settings), to_learn=True)
     )
     with store.locked():
         if store.current() != run:

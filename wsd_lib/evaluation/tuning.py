@@ -129,10 +129,8 @@ def _matches_under(
     words = {found.word.number for sentence in sentences for found in sentence.occurrences}
     if not len(occurrences := occurrences_of(store, run, inventory, words)):
         raise InputError(f"The corpus of {store.root} holds none of the data's words.")
-    calibrator, corrections = (
-        Calibrator(inventory, run.calibration, settings.prior),
-        corrections_of(store, inventory),
-    )
+    calibrator = Calibrator(inventory, run.calibration, settings.prior)
+    corrections = corrections_of(store, inventory)
     # Higher Tfre and Tsco only take rules away, so one table serves for all of them.
     loosest = {
         "tfre": min(tfre for _, tfre, _ in grid),

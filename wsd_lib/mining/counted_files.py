@@ -54,11 +54,8 @@ class CountedFiles:
         A new file is read like the known ones of its folder and kind given with it, if they agree.
         """
         named = Reading(**options)
-        remembered, siblings, readings = (
-            self._remembered(listed.items(), named),
-            defaultdict(set),
-            {},
-        )
+        remembered = self._remembered(listed.items(), named)
+        siblings, readings = defaultdict(set), {}
         for (file, _), reading in remembered.items():
             siblings[_family(file)].add(reading)
         for one in listed.items():
@@ -85,10 +82,8 @@ class CountedFiles:
         readings = self._remembered([(file, stamp_of(file)) for file in files], Reading())
         for one, source in self._sources(readings, None, skips_faults=True).items():
             name = str(one[0])
-            if name not in self.waiting and self.known[name].key in (
-                source.key,
-                self._earlier_keys.get(name),
-            ):
+            is_same = self.known[name].key in (source.key, self._earlier_keys.get(name))
+            if is_same and name not in self.waiting:
                 self._add(one, source)
 
     def named_by(self, pattern: str, store: object) -> dict[str, str]:
@@ -154,9 +149,8 @@ class CountedFiles:
 
     def _is_intact(self, keys: Collection[str], files: Mapping[str, Listed]) -> bool:
         changed = {key for key in keys if stamp_of(files[key][0]) != files[key][1]}
-        for name in (
-            [n for n, s in self.given.copy().items() if s.key in changed] if changed else ()
-        ):
+        names = [n for n, s in self.given.copy().items() if s.key in changed] if changed else []
+        for name in names:
             if self.given.pop(name, None):
                 self.waiting.append(name)
         return not changed
@@ -216,12 +210,8 @@ class CountedFiles:
         if keys := {s.key for s in self.known.values() if s.stamp and not s.reading}:
             for _ in range(2):  # one file's column was an option for the others of its run
                 hints = {named, *readings.values()}
-                recognise(partial(_in_format_1, keys), hints, lambda found: found)
+                recognise(partial(format1.recognise, keys), hints, lambda found: found)
         return readings
-
-
-def _in_format_1(keys: set[str], path: Path, hints: set[Reading]) -> tuple[str, Reading] | None:
-    return format1.recognise(path, keys, hints)
 
 
 def _family(file: StoragePath) -> tuple[object, str]:

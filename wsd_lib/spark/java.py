@@ -6,7 +6,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from wsd_lib.models.cache import cache_folder, kept
+from wsd_lib.models.cache import kept
 from wsd_lib.models.pins import JAVA, JAVA_ELSEWHERE
 from wsd_lib.settings import PRESETS
 from wsd_lib.spark.releases import Release, imported_release
@@ -38,7 +38,6 @@ def java_home(spark: Release | None = None) -> Path:
     commands = [
         (home := os.environ.get("JAVA_HOME")) and Path(home, "bin/java"),
         shutil.which("java"),
-        cache_folder() / "java/lib/jvm/bin/java",  # where release 0.1.0 put the one it fetched
         *sorted(SYSTEM_JAVAS.glob("*/bin/java")),
     ]
     for own in map(_properties, filter(None, commands)):

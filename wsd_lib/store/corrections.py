@@ -12,7 +12,7 @@ from wsd_lib.inventory import Inventory, load_copies
 from wsd_lib.rules.corrections import COLUMNS, KEY, Corrections, parse_corrections
 from wsd_lib.rules.schemas import TABLE
 from wsd_lib.settings import Settings
-from wsd_lib.store.manifest import DamageError, Header
+from wsd_lib.store.manifest import DamageError
 from wsd_lib.store.store import Store
 from wsd_lib.support.files import read_text
 from wsd_lib.support.progress import log
@@ -52,7 +52,7 @@ def corrections_of(store: Store, inventory: Inventory) -> Corrections:
             )
     if not rows:
         return Corrections()
-    header = _header(store)
+    header = store.header()
     lexicon = lexicon_of(header.settings if header else Settings())
     corrections = parse_corrections(rows, store.corrections_file, inventory, lexicon)
     # Once they are published they have been named, and a tagger need not read the run's table.
@@ -64,12 +64,6 @@ def corrections_of(store: Store, inventory: Inventory) -> Corrections:
 def lexicon_of(settings: Settings) -> Lexicon:
     """Return the word lists that text is lemmatised with under these settings."""
     return Lexicon(parser_folder(settings.text.parser) / LEXICON)
-
-
-def _header(store: Store) -> Header | None:
-    with suppress(DamageError), store.open_table() as (_, header):
-        return header
-    return None
 
 
 def _name_unmatched(

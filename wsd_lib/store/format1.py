@@ -79,7 +79,7 @@ def is_whole(copies: Path, stored: StoredInventory) -> bool:
 
 
 def recognise(
-    path: Path, keys: Collection[str], hints: Collection[Reading]
+    keys: Collection[str], path: Path, hints: Collection[Reading]
 ) -> tuple[str, Reading] | None:
     """Return which of these sources a file is, and the options that it was read with.
 

@@ -31,7 +31,7 @@ class Loaded:
 
     rows: pa.Table
     inventory: Inventory
-    settings: Settings | None
+    settings: Settings | None = None
     vectors: pa.Table | None = None
     labels: Sequence[Label] = ()
 
@@ -54,22 +54,12 @@ def load_rules(
         if not source.exists():
             raise InputError(f"The rules {source} do not exist. Give a store or an exported table.")
         with source.fetched() as path:
-            loaded = Loaded(
-                read_export(path),
-                for_settings(load_inventory(inventory or "wordnet"), Settings()),
-                None,
-            )
+            rows = read_export(path)
+        loaded = Loaded(rows, for_settings(load_inventory(inventory or "wordnet"), Settings()))
     else:
         loaded = _load_store(Store(source), inventory, examples, compact)
     _check_senses(loaded, source)
     return loaded
-
-
-def read_run(store: Store, run: str, corrections: Corrections, examples: bool = False) -> pa.Table:
-    """Return a run's table, corrected."""
-    schema = QUOTED if examples else TABLE
-    parts = corrections.apply_to(store.read_mined(run, schema), schema)
-    return pa.concat_tables([schema.empty_table(), *parts])
 
 
 def save_rules(
@@ -104,7 +94,7 @@ def set_up(store: Store, inventory: Inventory, settings: Settings, origins: Sequ
     if store.saved_header():
         with store.open_table() as (file, before):
             rows, corrections = _rules_in(file), before.corrections
-        _check_senses(Loaded(rows, inventory, settings), store.root)
+        _check_senses(Loaded(rows, inventory), store.root)
     store.create()
     header = Header(None, settings, store.inventories.keep(inventory, origins), corrections)
     store.write_table(iter([rows]), header)
@@ -131,8 +121,10 @@ def _load_store(store: Store, named: Named | None, examples: bool, compact: bool
     corrections = corrections_of(store, inventory)
     is_current = corrections.identity == header.corrections
     if header.run and (rows is None or not is_current):
-        rows = read_run(store, header.run, corrections, examples)
-    elif not is_current:
+        schema = QUOTED if examples else TABLE
+        parts = corrections.apply_to(store.read_mined(header.run, schema), schema)
+        rows = pa.concat_tables([schema.empty_table(), *parts])
+    elif rows is not None and not is_current:
         rows = pa.concat_tables(corrections.apply_to([rows.cast(TABLE)]))
     return Loaded(rows, inventory, header.settings, _vectors(store, header), labels_of(store))
 
@@ -159,10 +151,7 @@ def _check_senses(loaded: Loaded, source: object) -> None:
     for at in range(0, len(columns), len(columns) // 30 + 1):
         lemma, pos, sense = (column[at].as_py() for column in columns.columns)
         word = inventory.word(lemma, pos)
-        if word is None or sense not in {
-            UNLISTED,
-            *(listed.key for listed in inventory.senses(word)),
-        }:
+        if word is None or sense not in (UNLISTED, *(s.key for s in inventory.senses(word))):
             raise InputError(
                 f"The rules {source} give {lemma!r} the sense {sense!r}, which the inventory "
                 f"({inventory.kind}) lacks. Name the one they were mined with: --inventory FILE."

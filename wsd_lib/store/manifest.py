@@ -108,10 +108,8 @@ class Manifest(Versioned, kw_only=True):
 
     def tally(self, group: str) -> dict[str, int]:
         """Return the tallies named `group.something`, by that second name."""
-        names = (name.partition(".") for name in self.tallies)
-        return {
-            part: self.tallies[f"{group}.{part}"] for top, _, part in names if top == group and part
-        }
+        prefix = f"{group}."
+        return {k.removeprefix(prefix): n for k, n in self.tallies.items() if k.startswith(prefix)}
 
 
 def encode(value: object) -> bytes:

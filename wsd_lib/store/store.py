@@ -53,7 +53,7 @@ class Store:
 
     def exists(self) -> bool:
         """Return whether there is a store here, with a table or not."""
-        return bool(self._about() or self.runs() or (self._root_file.exists() and self._header()))
+        return bool(self._about() or self.runs() or (self._root_file.exists() and self.header()))
 
     def require(self) -> None:
         """Say what is wrong unless there is a store here."""
@@ -63,7 +63,7 @@ class Store:
 
     def current_id(self) -> str | None:
         """Return the run that was published last, even if its table is lost."""
-        if header := self._header():
+        if header := self.header():
             return header.run
         return ((about := self._about()) and about.current) or next(reversed(self.runs()), None)
 
@@ -110,9 +110,15 @@ class Store:
             "with `wsd runs list` and `wsd runs restore`."
         )
 
+    def header(self) -> Header | None:
+        """Return the published table's header, unless that table is lost."""
+        with suppress(DamageError), self.open_table() as (_, header):
+            return header
+        return None
+
     def saved_header(self) -> Header | None:
         """Return the header of a table that no run made: a saved tagger's, or `wsd learn`'s."""
-        return header if (header := self._header()) and not header.run else None
+        return header if (header := self.header()) and not header.run else None
 
     def manifest_file(self, run: str) -> StoragePath:
         """Return where a run's manifest is."""
@@ -191,9 +197,9 @@ class Store:
             file.write_bytes(content)
         if (about := self._about()) != Root(FORMAT, run.id):
             self._root_file.write_bytes(encode(Root(FORMAT, run.id)))
-        if self._header() == header:
+        if self.header() == header:
             return False
-        if about and about.current == run.id and not self._header():
+        if about and about.current == run.id and not self.header():
             log.info("Making %s again, since it was missing or damaged", self.table)
         self.write_table(corrections.apply_to(self.read_mined(run.id, TABLE)), header)
         return True
@@ -211,11 +217,6 @@ class Store:
         with suppress(DamageError):
             if self._root_file.size():
                 return decode(self._root_file.read_bytes(), Root, f"The store {self.root}")
-        return None
-
-    def _header(self) -> Header | None:
-        with suppress(DamageError), self.open_table() as (_, header):
-            return header
         return None
 
 

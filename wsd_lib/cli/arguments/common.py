@@ -44,6 +44,11 @@ def reading(parser: ArgumentParser) -> None:
     )
 
 
+def output(parser: ArgumentParser, content: str) -> None:
+    """Add the file that a command writes."""
+    parser.add_argument("--out", required=True, type=Path, metavar="FILE", help=content)
+
+
 def at_least(least: int) -> Callable[[str], int]:
     """Return an argument type for whole numbers."""
 

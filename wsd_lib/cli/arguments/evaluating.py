@@ -3,7 +3,7 @@
 from argparse import ArgumentParser
 from pathlib import Path
 
-from wsd_lib.cli.arguments.common import Command, at_least, shared, tagger
+from wsd_lib.cli.arguments.common import Command, at_least, output, shared, tagger
 
 
 def declare(command: Command) -> None:
@@ -39,15 +39,17 @@ def _learn(parser: ArgumentParser) -> None:
 
 def _review(parser: ArgumentParser) -> None:
     shared(parser, "store")
-    parser.add_argument("--out", required=True, type=Path, metavar="FILE", help="the CSV to write")
+    output(parser, "the CSV to write")
     parser.add_argument("--limit", type=at_least(1), default=100, metavar="N", help="rows (100)")
     shared(parser, "targets")
 
 
 def _tune(parser: ArgumentParser) -> None:
-    _labelled(parser)
+    parser.add_argument("data", type=Path, metavar="DATA", help="all-words XML or a lexical sample")
+    parser.add_argument("--gold", required=True, type=Path, metavar="KEY", help="its answers")
+    _scope(parser)
     parser.add_argument("--rules", required=True, metavar="STORE", help="whose counts to use")
-    parser.add_argument("--out", required=True, type=Path, metavar="FILE", help="the TOML to write")
+    output(parser, "the TOML to write")
     shared(parser, "config")
     parser.add_argument(
         "--min-coverage",
@@ -56,12 +58,6 @@ def _tune(parser: ArgumentParser) -> None:
         metavar="SHARE",
         help="that rules must match (0.1)",
     )
-
-
-def _labelled(parser: ArgumentParser) -> None:
-    parser.add_argument("data", type=Path, metavar="DATA", help="all-words XML or a lexical sample")
-    parser.add_argument("--gold", required=True, type=Path, metavar="KEY", help="its answers")
-    _scope(parser)
 
 
 def _scope(parser: ArgumentParser) -> None:

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, BooleanOptionalAction
 from pathlib import Path
 
-from wsd_lib.cli.arguments.common import Command, at_least, commands, reading, shared
+from wsd_lib.cli.arguments.common import Command, at_least, commands, output, reading, shared
 
 
 def declare(command: Command) -> None:
@@ -12,8 +12,16 @@ def declare(command: Command) -> None:
     _rules(commands(command("rules", None, "show, export, compare and filter rules")))
     _runs(commands(command("runs", None, "list, restore and prune a store's runs")))
     _files(commands(command("files", None, "list and drop a store's corpus files")))
-    _suggest(command("suggest", "suggest.suggest", "list the meanings that the inventory lacks"))
-    _report(command("report", "rules.report", "write a store as one HTML page"))
+
+    parser = command("suggest", "suggest.suggest", "list the meanings that the inventory lacks")
+    shared(parser, "store")
+    output(parser, "the CSV to write")
+    parser.add_argument("--limit", type=at_least(1), metavar="N", help="only the commonest")
+
+    parser = command("report", "rules.report", "write a store as one HTML page")
+    shared(parser, "store")
+    output(parser, "the HTML file")
+    parser.add_argument("--no-examples", action="store_true", help="quote no corpus sentences")
 
 
 def _mine(parser: ArgumentParser) -> None:
@@ -41,9 +49,7 @@ def _rules(command: Command) -> None:
 
     parser = command("export", "rules.export", "write the table for another system")
     shared(parser, "store", "inventory", "targets")
-    parser.add_argument(
-        "--out", required=True, type=Path, metavar="FILE", help=".parquet, .csv, .jsonl or .sqlite"
-    )
+    output(parser, ".parquet, .csv, .jsonl or .sqlite")
     parser.add_argument("--words", nargs="+", metavar="WORD", help="only these words")
     parser.add_argument("--examples", action="store_true", help="include sentences of the corpus")
 
@@ -62,7 +68,8 @@ def _rules(command: Command) -> None:
     parser.add_argument("--tsco", type=float, help="the least share of them that agree")
     _new_run(parser)
 
-    parser = command("publish", "runs.publish", "write edited corrections into rules.parquet")
+    parser = command("publish", "runs.restore", "write edited corrections into rules.parquet")
+    parser.set_defaults(run=None)
     shared(parser, "store", "conf")
 
 
@@ -84,18 +91,6 @@ def _files(command: Command) -> None:
     shared(parser, "store")
     parser.add_argument("files", nargs="+", metavar="FILE", help="names, folders or globs")
     _new_run(parser)
-
-
-def _suggest(parser: ArgumentParser) -> None:
-    shared(parser, "store")
-    parser.add_argument("--out", required=True, type=Path, metavar="FILE", help="the CSV to write")
-    parser.add_argument("--limit", type=at_least(1), metavar="N", help="only the commonest")
-
-
-def _report(parser: ArgumentParser) -> None:
-    shared(parser, "store")
-    parser.add_argument("--out", required=True, type=Path, metavar="FILE", help="the HTML file")
-    parser.add_argument("--no-examples", action="store_true", help="quote no corpus sentences")
 
 
 def _new_run(parser: ArgumentParser) -> None:

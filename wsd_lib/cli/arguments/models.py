@@ -3,7 +3,7 @@
 from argparse import ArgumentParser
 from pathlib import Path
 
-from wsd_lib.cli.arguments.common import Command, at_least, commands, reading, shared
+from wsd_lib.cli.arguments.common import Command, at_least, commands, output, reading, shared
 
 
 def declare(command: Command) -> None:
@@ -20,9 +20,7 @@ def _train(command: Command) -> None:
         parser.add_argument("--epochs", type=at_least(1), default=6, metavar="N", help="default: 6")
     parser = command("vectors", "train.vectors", "train word vectors on a corpus")
     parser.add_argument("corpus", nargs="+", metavar="CORPUS", help="files, folders or globs")
-    parser.add_argument(
-        "--out", required=True, type=Path, metavar="FILE", help="ends in .txt, .vec or .bin"
-    )
+    output(parser, "ends in .txt, .vec or .bin")
     parser.add_argument(
         "--method", choices=("skip-gram", "fasttext"), default="skip-gram", type=str.lower
     )

@@ -132,10 +132,8 @@ def _choices(reader: Reader, use: Use) -> Iterator[Choice]:
     if use.concept < 0 and [own.pos for own in words].count("noun") > 1:
         return  # a lexical sample files `arms` under `arm`, whatever it means
     if token.pos and not is_proper(token) and len(words) > 1 and word in words:
-        demand, role = (
-            forms.demand_on(sentence.tokens, at),
-            forms.ROLES.get(sentence.labels[at], ""),
-        )
+        demand = forms.demand_on(sentence.tokens, at)
+        role = forms.ROLES.get(sentence.labels[at], "")
         cues_of_each = [forms.cues_of(one, token, sentence.doubts[at], role) for one in candidates]
         offsets = [
             forms.UNGRAMMATICAL * forms.breaks(one, token.form, demand) for one in candidates
