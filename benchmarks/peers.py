@@ -47,9 +47,10 @@ def install() -> None:
     (HOME / "installed").touch()
 
 
-def tagging_rate(name: str, lines: list[str]) -> Rate:
-    """Run a tagger once on each core, and add its rates."""
-    runs = timed(*[_command(name)] * thread_count(), stdin=json.dumps(lines), env=ENVIRONMENT)
+def tagging_rate(name: str, lines: list[str], copies: int | None = None) -> Rate:
+    """Run a tagger so many times at once, or else once on each core, and add its rates."""
+    commands = [_command(name)] * (copies or thread_count())
+    runs = timed(*commands, stdin=json.dumps(lines), env=ENVIRONMENT)
     results = [json.loads(one.output.splitlines()[-1]) for one in runs]
     return Rate(sum(result["rate"] for result in results), results[0]["start"], runs[-1].megabytes)
 

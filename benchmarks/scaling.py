@@ -19,6 +19,7 @@ import pyspark
 from common import WSD, arguments, data_of, publish, run, table
 
 from wsd_lib.spark.java import java_home
+from wsd_lib.spark.reducing import SHARD, SIZE_SETTING
 from wsd_lib.store.store import Store
 from wsd_lib.support.runtime import thread_count
 from wsd_lib.support.storage import open_path
@@ -96,15 +97,19 @@ def remining(args, data):
     sentences, copy = full.tallies["sentences"], shutil.copytree(news, folder / "store")
     (more := folder / "more.txt").write_bytes(news_lines(data, 15, sentences // 100))
     summary = mine(more, "--out", copy)
+    (few := folder / "few.txt").write_bytes(news_lines(data, 15, 10))
+    start = mine(few, "--out", folder / "few", f"--conf={SIZE_SETTING}={SHARD}")
+    whole, added, idle = map(working, (full.seconds, summary["seconds"], start["seconds"]))
     rows = [
         [name, f"{count:,}", seconds["labelling"], seconds["counting"], share]
         for name, count, seconds, share in (
+            ("start-up: ten lines in a new store", start["sentences"], start["seconds"], ""),
             ("the news corpus", sentences, full.seconds, ""),
             (
                 "1% more",
                 summary["sentences"] - sentences,
                 summary["seconds"],
-                f"{working(summary['seconds']) / working(full.seconds):.1%}",
+                f"{(added - idle) / (whole - idle):.1%}, or {added / whole:.1%} with start-up",
             ),
         )
     ]

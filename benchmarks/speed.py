@@ -4,6 +4,7 @@ A rate is the extra sentences of a large input over the extra time that it takes
 one, so it leaves start-up out. A peer runs once on each core, and its rates are added.
 """
 
+import os
 import shutil
 import sys
 from itertools import islice
@@ -17,6 +18,7 @@ from timing import Rate, timed
 from wsd_lib import Disambiguator
 from wsd_lib.evaluation.predicting import predict
 from wsd_lib.evaluation.scoring import score
+from wsd_lib.models.cache import cache_folder
 from wsd_lib.text.records import split_record
 
 PYTHON = """
@@ -41,15 +43,35 @@ HEADER = [
     "text",
     "sentences a second",
     "against the peer",
+    "the last release, against the peer",
     "start-up (s)",
     "largest process (MB)",
 ]
 
 
-def row(name, text, rate: Rate, peer: Rate | None = None):
-    ratio = f"{rate.per_second / peer.per_second:.1f}\u00d7" if peer else ""
+def row(name, text, rate: Rate, peer: Rate | None = None, released: Rate | None = None):
+    ratios = (
+        f"{own.per_second / peer.per_second:.{2 if own.per_second < peer.per_second else 1}f}\u00d7"
+        if own and peer
+        else ""
+        for own in (rate, released)
+    )
     start = f"{rate.start:.1f}" if rate.start else ""
-    return [name, text, f"{rate.per_second:,.0f}", ratio, start, f"{rate.megabytes:,.0f}"]
+    return [name, text, f"{rate.per_second:,.0f}", *ratios, start, f"{rate.megabytes:,.0f}"]
+
+
+class Release:
+    """The source of an earlier release, with a cache and a news store of its own."""
+
+    def __init__(self, source: Path, data):
+        self.store = data.work / "release-news"
+        self.environment = os.environ | {
+            "PYTHONPATH": str(source.resolve()),
+            "PYTHONSAFEPATH": "1",
+            "XDG_CACHE_HOME": str(data.work / "release-cache"),
+            "NLTK_DATA": str(cache_folder() / "nltk_data"),
+        }
+        run(WSD, "mine", *data.news, "--out", self.store, env=self.environment)
 
 
 class Bench:
@@ -63,6 +85,7 @@ class Bench:
             "news": sorted(corpora.glob("news-2011/*"))[30:],
             "Wikipedia": sorted(corpora.glob("wikipedia/*")),
         }
+        self.release = args.release and Release(args.release, self.data)
         peers.install()
 
     def lines(self, text, count):
@@ -76,22 +99,39 @@ class Bench:
         path.write_text("".join(f"{n}\t" * numbered + f"{line}\n" for n, line in enumerate(lines)))
         return path
 
-    def rate(self, command, text, small, large):
+    def prepare(self, *command):
+        """Have each release encode the glosses that a command needs."""
+        run(*command)
+        if self.release:
+            run(*self.as_released(command), env=self.release.environment)
+
+    def as_released(self, command):
+        return [self.release.store if word == self.store else word for word in command]
+
+    def rate(self, command, text, small, large, env=None):
         """Time `command(file)` on two sizes."""
         runs = []
         for count in (small, large):
             shutil.rmtree(self.scratch / "out", ignore_errors=True)
-            runs += timed(command(self.file(text, count)))
+            runs += timed(command(self.file(text, count)), env=env)
         per_second = (large - small) / (runs[1].seconds - runs[0].seconds)
         print(*command(text), f"{per_second:.0f} a second", file=sys.stderr)
         return Rate(per_second, runs[0].seconds - small / per_second, runs[1].megabytes)
+
+    def compared(self, name, command, text, sizes, peer):
+        """Return a command's rate and its row. On news, `wsd` and Python run in both releases."""
+        rate, released = self.rate(command, text, *sizes), None
+        if self.release and text == "news" and command(text)[0] in (WSD, sys.executable):
+            env = self.release.environment
+            released = self.rate(lambda file: self.as_released(command(file)), text, *sizes, env)
+        return rate, row(name, text, rate, peer, released)
 
     def mining(self):
         def mine(*options, entry=(WSD, "mine")):
             return lambda file: [*entry, file, "--out", self.scratch / "out", *options]
 
         for labeller in ("contextual", "hrwe"):
-            run(WSD, "fetch", "--encode", "--labeller", labeller)
+            self.prepare(WSD, "fetch", "--encode", "--labeller", labeller)
         words = "--inventory", self.data.dictionary, "--targets", self.data.targets
         submit = mine(entry=(ROOT / "spark-submit.sh", ROOT / "jobs/mine.py"))
         cases = {
@@ -106,9 +146,8 @@ class Bench:
         for text, own in cases.items():
             peer = peers.mining_rate(self.args.baseline, self.file(text, 1500, numbered=True))
             rows.append(row("*the direct pipeline*", text, peer))
-            for name, command, small, large in own:
-                rate = self.rate(command, text, small, large)
-                rows.append(row(name, text, rate, peer))
+            for name, command, *sizes in own:
+                rows.append(self.compared(name, command, text, sizes, peer)[1])
         publish(self.args, "speed.md", "mining", table(HEADER, rows))
 
     def tagging(self):
@@ -125,7 +164,7 @@ class Bench:
             return [*entry, file, "--out", self.scratch / "out", *rules]
 
         for preset, count in (("accurate", ACCURATE), ("default", 16_000)):
-            run(*cli(preset)(self.file("news", count)))  # encodes the glosses that these lines need
+            self.prepare(*cli(preset)(self.file("news", count)))
         plotted = {preset: f"`wsd tag`, `{preset}`" for preset in ("default", "accurate", "fast")}
         cases = {
             "news": [
@@ -133,7 +172,6 @@ class Bench:
                 (plotted["accurate"], cli("accurate"), 50, ACCURATE),
                 (plotted["fast"], cli("fast"), 10_000, 100_000),
                 ("`tag_many`, `default`", python(PYTHON, "default"), 2000, 8000),
-                ("`tag`, a sentence a call", python(ONE_BY_ONE, "default"), 1000, 3000),
                 ("`tag_many`, `fast`", python(PYTHON, "fast"), 10_000, 40_000),
                 ("spaCy component, `default`", python(SPACY, "default"), 1000, 5000),
                 ("`jobs/tag.py`, `default`", job, 2000, 14_000),
@@ -148,9 +186,15 @@ class Bench:
             for name in peers.NAMES if text == "news" else ["pywsd"]:
                 rates[name, text] = peers.tagging_rate(name, self.lines(text, 3000))
                 rows.append(row(f"*{peers.NAMES[name]}*", text, rates[name, text]))
-            for name, command, small, large in own:
-                rates[name, text] = rate = self.rate(command, text, small, large)
-                rows.append(row(name, text, rate, rates["pywsd", text]))
+            for name, command, *sizes in own:
+                rates[name, text], cells = self.compared(
+                    name, command, text, sizes, rates["pywsd", text]
+                )
+                rows.append(cells)
+        alone = peers.tagging_rate("pywsd", self.lines("news", 3000), copies=1)
+        name, command = "`tag`, a sentence a call", python(ONE_BY_ONE, "default")
+        rows.append(row("*one copy of pywsd*", "news", alone))
+        rows.append(self.compared(name, command, "news", (1500, 5000), alone)[1])
         publish(self.args, "speed.md", "tagging", table(HEADER, rows))
         self.against_accuracy(
             {preset: rates[name, "news"].per_second for preset, name in plotted.items()},
@@ -178,11 +222,15 @@ class Bench:
         pywsd = f"import pywsd; pywsd.disambiguate({sentence!r})"
         lines = self.file("news", 3000)
         small = self.data.store("speed-small", [lines])
+        glossary = "--inventory", self.data.folder / "acronyms/glossary.csv"
+        acronyms = self.data.store("acronyms", self.data.abstracts, *glossary)
+        acronym = [WSD, "tag", "--text", "An RF with 500 trees beats the SVM."]
         commands = {
             "*pywsd's import and first call*": [peers.PYTHON, "-c", pywsd],
             "`wsd tag --text`": tag,
             "`wsd tag --text --rules`": [*tag, *rules],
             "`wsd tag --text --rules --config fast`": [*tag, *rules, "--config", "fast"],
+            "`wsd tag --text --rules`, with the acronyms' store": [*acronym, "--rules", acronyms],
             "`wsd --help`": [WSD, "--help"],
             "`wsd rules show bank`": [WSD, "rules", "show", "bank", *rules],
             "`wsd mine`, with nothing new, in a small store": [WSD, "mine", lines, "--out", small],
@@ -217,6 +265,7 @@ if __name__ == "__main__":
     steps = ("mining", "tagging", "waiting")
     parser = arguments(__doc__)
     parser.add_argument("--baseline", type=Path, required=True, help="direct_pipeline.py")
+    parser.add_argument("--release", type=Path, help="the source of a release, to time beside")
     parser.add_argument("--only", nargs="+", choices=steps, default=steps)
     bench = Bench(parser.parse_args())
     for step in bench.args.only:

@@ -177,6 +177,8 @@ class Disambiguator:
         return joined(chain.from_iterable(answered))
 
     def _read(self, batch: list[Stretch]) -> list[Record]:
+        if self.labeller and len(batch) == 1 and not batch[0].record:
+            self.labeller.expect(batch[0].prose.text)
         read = iter(self.reader.read(stretch.prose.text for stretch in batch if not stretch.record))
         records = [stretch.record or next(read) for stretch in batch]
         if self.table and self.table.pinned_templates:

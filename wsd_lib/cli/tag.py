@@ -20,7 +20,7 @@ from wsd_lib.corpus.layouts import Source, layout_of, read_rows
 from wsd_lib.corpus.lines import COMPRESSIONS
 from wsd_lib.corpus.records import encodable
 from wsd_lib.corpus.rows import Row
-from wsd_lib.corpus.tables import Batch, batch_of, common_schema, read_batches
+from wsd_lib.corpus.tables import Batch, batch_of, read_batches, schema_for
 from wsd_lib.disambiguator import Disambiguator
 from wsd_lib.errors import InputError
 from wsd_lib.results import Tagged
@@ -103,7 +103,7 @@ def _write_parquet(path: Path, args: Namespace) -> None:
         return [batch_of(rows, name)] if rows else read_batches(source, name, reading_of(args))
 
     held = None if isinstance(source, Path) and source.is_file() else list(read())
-    schema, _ = common_schema(read() if held is None else held)
+    schema = schema_for(batch.types for batch in (read() if held is None else held))
     check_free(args.output_column, schema.names)
     work = _Work(tagger_of(args), args.explain, args.output_column)
     field = pa.field(args.output_column, WORDS)

@@ -42,7 +42,7 @@ class Batch(msgspec.Struct):
         return {name: cells.type for name, cells in self.columns.items()}
 
     def table(self, schema: pa.Schema) -> pa.Table:
-        """Return the rows under a schema that `common_schema` gave for them and others."""
+        """Return the rows under a schema that `schema_for` gave for them and others."""
         columns = [
             _converted(self.columns.get(field.name, pa.nulls(len(self.texts))), field.type)
             for field in schema
@@ -139,16 +139,6 @@ def partition_values(names: Iterable[str]) -> list[dict[str, object]]:
                 for values in given:
                     values[key] = int(values[key])
     return found
-
-
-def common_schema(batches: Iterable[Batch]) -> tuple[pa.Schema, int]:
-    """Return a schema that holds all the batches, and their number of rows."""
-    types: Types = {}
-    rows = 0
-    for batch in batches:
-        rows += len(batch.texts)
-        _widen(types, batch.types)
-    return schema_for([types]), rows
 
 
 def schema_for(all_types: Iterable[Types]) -> pa.Schema:

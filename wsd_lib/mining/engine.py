@@ -1,5 +1,6 @@
 """What a run asks of whatever does its heavy work, and an engine that does it in this process."""
 
+import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -110,6 +111,11 @@ class PlainEngine:
         self, builder: TableBuilder, selections: Sequence[Selection], tallies: Counter[str]
     ) -> Iterator[pa.Table]:
         return count_here(builder, selections, tallies)
+
+
+def clock(engine: Engine) -> float:
+    """Return a time in seconds that stands still while the engine starts."""
+    return time.monotonic() - engine.startup_seconds
 
 
 def count_here(

@@ -1,6 +1,5 @@
 """Which sources to label for which words, and labelling them."""
 
-import time
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache, cached_property
@@ -8,7 +7,7 @@ from functools import cache, cached_property
 import pyarrow as pa
 
 from wsd_lib.mining.counted_files import CountedFiles
-from wsd_lib.mining.engine import Engine
+from wsd_lib.mining.engine import Engine, clock
 from wsd_lib.mining.labelling import RecordLabeller
 from wsd_lib.mining.setup import Setup
 from wsd_lib.store.evidence import Evidence, folder_name, is_same_method
@@ -128,7 +127,7 @@ class Planner:
             labeller = RecordLabeller(setup.listed, setup.settings, words)
         self.evidence.keep_words(folder, list_words(labeller.inventory, words or setup.targets))
         labeller.prepare()
-        began = time.monotonic() - self.engine.startup_seconds
+        began = clock(self.engine)
         feed = self.files.feed(starts, labeller.search)
         self.engine.label(labeller, self.evidence.waves(folder), feed, characters)
-        self.seconds += time.monotonic() - self.engine.startup_seconds - began
+        self.seconds += clock(self.engine) - began

@@ -1,6 +1,5 @@
 """Making a run's table from stored occurrences, and publishing it. Nothing here labels."""
 
-import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
@@ -9,7 +8,7 @@ import pyarrow as pa
 
 from wsd_lib.labellers.calibration import Calibrator
 from wsd_lib.mining.building import TableBuilder
-from wsd_lib.mining.engine import Engine
+from wsd_lib.mining.engine import Engine, clock
 from wsd_lib.store.corrections import corrections_of
 from wsd_lib.store.evidence import Evidence
 from wsd_lib.store.labels import follow_renames
@@ -29,10 +28,10 @@ def count(engine: Engine, evidence: Evidence, run: Manifest) -> Iterator[pa.Tabl
     selections, sources = evidence.select(run), {s.key: s for s in run.files.values()}
     tallies = sum((Counter(source.tallies) for source in sources.values()), Counter[str]())
     calibrator = Calibrator(evidence.inventory, run.calibration, run.settings.prior)
-    began = time.monotonic() - engine.startup_seconds
+    began = clock(engine)
     yield from engine.count(TableBuilder(calibrator, run.settings), selections, tallies)
     run.tallies = dict(sorted((+tallies).items()))
-    run.seconds["counting"] = round(time.monotonic() - engine.startup_seconds - began, 1)
+    run.seconds["counting"] = round(clock(engine) - began, 1)
 
 
 def mend_table(engine: Engine, evidence: Evidence, run: Manifest) -> bool:

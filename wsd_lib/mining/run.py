@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from wsd_lib.errors import InputError, StoreBusyError, WsdError
 from wsd_lib.mining.counted_files import FRAME, CountedFiles
-from wsd_lib.mining.engine import Engine
+from wsd_lib.mining.engine import Engine, clock
 from wsd_lib.mining.planning import Planner
 from wsd_lib.mining.publishing import count, counting_version, mend_table
 from wsd_lib.mining.setup import Request, Setup
@@ -61,9 +61,9 @@ class Run:
         """Count these files, given with their stamps, beside those that the store has."""
         with self.locked(mining=True):
             search = self.setup.labeller.search
-            began = time.monotonic() - self.engine.startup_seconds
+            began = clock(self.engine)
             self.files.give(listed, reading or {}, search)
-            self._reading_seconds = time.monotonic() - self.engine.startup_seconds - began
+            self._reading_seconds = clock(self.engine) - began
             return self.finish("mine")
 
     def drop_files(self, patterns: Sequence[str]) -> Outcome:

@@ -24,7 +24,7 @@ MIN_SHARE = 0.01  # of a sense that is never the label, to be listed among the w
 _ANY_WORD = "WORD"  # patterns are in lower case
 
 
-def by_word(threshold: float | Mapping[Any, float], words: Ints, inventory: Inventory) -> Floats:
+def by_word(threshold: Any, words: Ints, inventory: Inventory) -> Floats:
     """Return a threshold's value for each of these words."""
     if not isinstance(threshold, Mapping):
         return np.full(len(words), float(threshold))

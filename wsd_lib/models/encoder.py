@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cached_property
 from typing import Any
 
@@ -47,7 +48,9 @@ class Encoder(Portable):
         words = np.zeros((edges[-1], LAYERS, self.width), np.float32)
 
         def encode(group: list[int]) -> None:
-            layers = self._run_in_windows(np.array([encodings[at].ids for at in group]))
+            ids = np.array([encodings[at].ids for at in group])
+            begun = self._begun.pop(texts[group[0]], None) if len(group) == 1 else None
+            layers = begun.result() if begun else self._run_in_windows(ids)
             means[group] = layers[0].mean(axis=1)
             counts = edges[np.add(group, 1)] - edges[group]
             if counts.any():
@@ -59,6 +62,15 @@ class Encoder(Portable):
 
         in_threads(encode, _calls(list(map(len, encodings))))
         return means, words
+
+    def expect(self, texts: Sequence[str]) -> None:
+        """Begin on a few texts in another thread, while the caller finds their spans."""
+        session, pool = self._session, ThreadPoolExecutor(1)
+        self._begun.clear()
+        for text in texts:
+            if len(ids := self._tokenizer.encode(text).ids) <= LONGEST:
+                self._begun[text] = pool.submit(session.run, None, {"ids": np.array([ids])})
+        pool.shutdown(wait=False)
 
     def knows(self, word: str) -> bool:
         """Return whether the word is whole in the model's vocabulary."""
@@ -81,6 +93,10 @@ class Encoder(Portable):
             keep = slice(start - left + (start > 0), None if last else start - left + step + 1)
             parts.append([layer[:, keep] for layer in self._run_in_windows(window)])
         return [np.hstack(layer) for layer in zip(*parts, strict=True)]
+
+    @cached_property
+    def _begun(self) -> dict[str, Future[list[Floats]]]:
+        return {}
 
     @cached_property
     def _session(self) -> Any:

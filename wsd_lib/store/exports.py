@@ -14,7 +14,7 @@ import pyarrow.parquet as pq
 from wsd_lib.errors import InputError, WsdError
 from wsd_lib.inventory.names import PARTS_OF_SPEECH
 from wsd_lib.rules.schemas import TABLE, conform
-from wsd_lib.support.sheets import _guarded, read_sheet, write_sheet
+from wsd_lib.support.sheets import no_formula, read_sheet, write_sheet
 
 _OPTIONAL = ("gloss", "position", "synset", "synset_offset", "basis")
 _REQUIRED = [name for name in TABLE.names if name not in _OPTIONAL]
@@ -75,7 +75,7 @@ def _write_csv(rows: pa.Table, path: Path) -> None:
 def _cells(column: pa.Array) -> pa.Array:
     encoded = column.dictionary_encode(null_encoding="encode")
     cells = [
-        '"' + str(_guarded(value or "")).replace('"', '""') + '"'
+        '"' + str(no_formula(value or "")).replace('"', '""') + '"'
         if value is None or isinstance(value, str)
         else repr(value)
         for value in encoded.dictionary.to_pylist()

@@ -51,8 +51,8 @@ def write_sheet(path: Path, header: Sequence[str], rows: Iterable[Iterable[objec
     """Write CSV in which no text is a formula, and which `read_sheet` reads back as it was."""
     with path.open("w", encoding="utf-8", errors="replace", newline="") as file:
         writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
-        writer.writerow(map(_guarded, header))
-        writer.writerows(map(_guarded, row) for row in rows)
+        writer.writerow(map(no_formula, header))
+        writer.writerows(map(no_formula, row) for row in rows)
 
 
 @dataclass(frozen=True)
@@ -208,7 +208,7 @@ def _header_cells(line: str, separator: str) -> list[str]:
     return next(csv.reader([line.strip("\r\n")], delimiter=separator, skipinitialspace=True), [])
 
 
-def _guarded(cell: object) -> object:
+def no_formula(cell: object) -> object:
     return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
 
 

@@ -222,7 +222,9 @@ class Finder(Portable):
     @cached_property
     def _entry(self) -> Callable[[Token], Entry]:
         inventory = self.inventory
-        sequels = memo(lambda openings: frozenset(chain(*map(inventory.term_sequels, openings))))
+        sequels: Callable[[tuple[str, ...]], frozenset[str]] = memo(
+            lambda openings: frozenset(chain(*map(inventory.term_sequels, openings)))
+        )
 
         def entry(token: Token) -> Entry:
             own = self.own_words.word_of(token) if self.has_own else None
