@@ -38,6 +38,8 @@ from wsd_lib.text.records import Occurrence, Record, Sentence
 if TYPE_CHECKING:
     from spacy.tokens import Doc
 
+FEW = 20_000  # words; with more, the filter for them takes too long to make
+
 
 class Disambiguator:
     """Gives words their senses.
@@ -73,7 +75,14 @@ class Disambiguator:
         answerable = for_settings(self.inventory, self.settings)
         self.table = RuleTable(loaded.rows, answerable, loaded.vectors) if loaded else None
         text = self.settings.text
-        self.reader = Reader(self.inventory, text.parser, None if text.parse else self.table)
+        # Most sentences hold no word of a glossary, and those need no parse.
+        is_few = text.parse and not self.inventory.is_general and len(self.inventory.names) <= FEW
+        self.reader = Reader(
+            self.inventory,
+            text.parser,
+            None if text.parse else self.table,
+            self.inventory.names if is_few else None,
+        )
         self.labeller = own or load_labeller(
             self.settings.labeller, self.inventory, self.reader.lexicon
         )

@@ -30,6 +30,8 @@ class Scorer:
     how likely it is. Under any other it comes from a table, a definition or a correction alone.
     """
 
+    taught: Sequence[int] = ()  # the numbers of the words that have a user's labels
+
     def __init__(self, labeller: Labeller | None, calibrator: Calibrator) -> None:
         self.labeller, self.calibrator = labeller, calibrator
         self.inventory: Inventory = calibrator.inventory

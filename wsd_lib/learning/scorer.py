@@ -37,7 +37,7 @@ class TaughtScorer(Scorer, Portable):
         self, labeller: Labeller, calibrator: Calibrator, lessons: Path, units: Mapping[int, float]
     ) -> None:
         super().__init__(labeller, calibrator)
-        self.lessons, self.units = lessons, units
+        self.lessons, self.units, self.taught = lessons, units, list(units)
 
     def score(self, records: Sequence[Record], cues: Floats | None = None) -> Floats:
         """Return a ragged array with a score for each sense of each occurrence."""

@@ -14,10 +14,10 @@ from wsd_lib.labellers.given import DEFINITIONS, Given, GivenLabels
 from wsd_lib.labellers.scorer import Scorer
 from wsd_lib.results import Answer, Rule
 from wsd_lib.rules.table import PINNED, precedence
-from wsd_lib.support.arrays import Floats, argmax, softmax
+from wsd_lib.support.arrays import Bools, Floats, argmax, softmax
 from wsd_lib.support.memo import memo
 from wsd_lib.support.portable import Portable
-from wsd_lib.tagging.evidence import SOURCES, Evidence, Matches, Weigher
+from wsd_lib.tagging.evidence import SOURCES, Evidence, Matches, Weigher, trust_in_labeller
 from wsd_lib.tagging.explaining import rivals_of, strongest_topics
 from wsd_lib.tagging.readings import weigh_readings
 from wsd_lib.text.records import Occurrence, Record
@@ -25,6 +25,8 @@ from wsd_lib.text.records import Occurrence, Record
 DEFINED = 0.99  # the confidence in what a text says of its own term
 SYNONYM = 3.0  # log odds for the one sense whose other name the text has
 NEVER = 100.0  # log odds against a sense that cannot be meant
+# The lead, in log odds, that sentence vectors do not overturn, and that a gloss does not either.
+SURE, SURE_OF_GLOSS = 2.0, 5.0
 
 _SOURCES = np.array(SOURCES, object)
 _OF_SENSE = {"key": "sense"} | {name: name for name in ("gloss", "synset", "offset", "group")}
@@ -73,7 +75,9 @@ class Decider(Portable):
             for one, rules, own in zip(found, matches, given, strict=True)
         ]
         if evidence is None:
-            evidence = self.weigher.weigh(records, matches, self._score(records, verdicts))
+            asked = np.array([verdict is None for verdict in verdicts])
+            asked &= ~self._sure_without_encoder(records, matches, found, given)
+            evidence = self.weigher.weigh(records, matches, self._score(records, asked), asked)
         parts, bounds = self._adjusted(evidence, found, given), evidence.bounds
         total = parts.sum(axis=0)
         best = argmax(total, bounds)
@@ -170,15 +174,38 @@ class Decider(Portable):
             else None
         )
 
-    def _score(self, records: Sequence[Record], verdicts: Sequence[Verdict | None]) -> Floats:
-        """Ask the labeller about the occurrences that nothing has settled."""
-        if not any(verdicts):
+    def _sure_without_encoder(
+        self,
+        records: Sequence[Record],
+        matches: list[Matches],
+        found: list[Occurrence],
+        given: list[Given | None],
+    ) -> Bools:
+        """Mark the uses of a glossary's words whose sense leads by more than the encoder adds.
+
+        With a general dictionary, some word of nearly every sentence needs the encoder anyway.
+        """
+        table, inventory = self.weigher.table, self.weigher.inventory
+        if not (table and self.scorer.contextual) or inventory.is_general:
+            return np.zeros(len(found), bool)
+        words = np.array([one.word.number for one in found])
+        senses, bounds = inventory.candidates(words)
+        nothing = np.zeros(len(senses), np.float32), np.zeros(len(found), bool)
+        total = self._adjusted(self.weigher.weigh(records, matches, *nothing), found, given).sum(0)
+        tops = total[best := argmax(total, bounds)]
+        total[best] = -np.inf
+        lead = tops - np.maximum.reduceat(total, bounds[:-1])
+        is_sure: Bools = lead > SURE + SURE_OF_GLOSS * trust_in_labeller(table.shares, words)
+        return is_sure & table.shares.is_defined[words] & ~np.isin(words, self.scorer.taught)
+
+    def _score(self, records: Sequence[Record], asked: Bools) -> Floats:
+        """Return the scores of the marked occurrences, and zero for the rest."""
+        if asked.all():
             return self.scorer.score(records)
-        is_open = [verdict is None for verdict in verdicts]
         _, bounds = self.scorer.inventory.candidates(
             [o.word.number for r in records for o in r.occurrences]
         )
-        flags, scores = iter(is_open), np.zeros(bounds[-1], np.float32)
+        flags, scores = iter(asked.tolist()), np.zeros(bounds[-1], np.float32)
         rest = [
             Record(
                 r.text,
@@ -189,7 +216,7 @@ class Decider(Portable):
             )
             for r in records
         ]
-        scores[np.repeat(is_open, np.diff(bounds))] = self.scorer.score(rest)
+        scores[np.repeat(asked, np.diff(bounds))] = self.scorer.score(rest)
         return scores
 
     def _adjusted(

@@ -16,7 +16,7 @@ from wsd_lib.rules.table import PINNED, RuleTable, Shares
 from wsd_lib.rules.templates import TEMPLATES, TOPIC, Scene
 from wsd_lib.rules.topic_index import TopicMatches
 from wsd_lib.settings import Settings
-from wsd_lib.support.arrays import Floats, Ints, spread
+from wsd_lib.support.arrays import Bools, Floats, Ints, spread
 from wsd_lib.tagging.resemblance import Resemblance
 from wsd_lib.text.english.topics import TopicWords
 from wsd_lib.text.records import Record, Sentence
@@ -128,8 +128,17 @@ class Weigher:
             ]
         return matches
 
-    def weigh(self, records: Sequence[Record], matches: list[Matches], scores: Floats) -> Evidence:
-        """Return the evidence, given each occurrence's matches and the scorer's scores."""
+    def weigh(
+        self,
+        records: Sequence[Record],
+        matches: list[Matches],
+        scores: Floats,
+        asked: Bools | None = None,
+    ) -> Evidence:
+        """Return the evidence, given each occurrence's matches and the scorer's scores.
+
+        If only some occurrences are `asked` about, no other's sentence is encoded.
+        """
         numbers = [o.word.number for r in records for s in r.sentences for o in s.occurrences]
         senses, bounds = self.inventory.candidates(words := np.array(numbers, np.int64))
         terms, topics = np.zeros((len(Trust._fields), len(senses))), None
@@ -154,7 +163,8 @@ class Weigher:
                 bounds[topics.owners] + topics.places, topics.shares, len(senses)
             )
         if self.encode:
-            vectors[:] = self._likeness(table, self.encode, records, senses, bounds)
+            wanted = senses if asked is None else np.where(spread(asked, bounds), senses, -1)
+            vectors[:] = self._likeness(table, self.encode, records, wanted, bounds)
         trust = np.array([TRUST[self.has_labeller, kind] for kind in (False, True)]).T
         trust = trust[:, is_defined.astype(int)]
         trust[Trust._fields.index("rules") :] *= fit
@@ -218,9 +228,11 @@ class Weigher:
         """Return how near each sense's vector from the corpus is to its occurrence's sentence.
 
         A sense that has none gets the mean of its word's others, so that it loses nothing by it.
+        Senses that are not wanted are -1.
         """
         rows, vectors = table.sense_vectors
-        cells, likeness = np.flatnonzero(rows[senses] >= 0), np.zeros(len(senses))
+        has_vector = (rows[senses] >= 0) & (senses >= 0)
+        cells, likeness = np.flatnonzero(has_vector), np.zeros(len(senses))
         if len(cells):
             texts = [
                 r.text[s.start : s.end] for r in records for s in r.sentences for _ in s.occurrences
@@ -232,5 +244,5 @@ class Weigher:
             )
             sizes = np.bincount(owners, minlength=len(bounds) - 1).clip(1)
             means = spread(np.add.reduceat(likeness, bounds[:-1]) / sizes, bounds)
-            likeness = np.where(rows[senses] >= 0, likeness, means)
+            likeness = np.where(has_vector, likeness, means)
         return likeness
