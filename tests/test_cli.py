@@ -222,3 +222,13 @@ def test_a_csv_export_is_spelled_like_any_sheet(tmp_path):
     flat = [[*row[:-1], "\n".join(row[-1] or ())] for row in rows]
     write_sheet(tmp_path / "sheet.csv", header, flat)
     assert (tmp_path / "export.csv").read_bytes() == (tmp_path / "sheet.csv").read_bytes()
+
+
+def test_one_sentence_waits_for_no_library_that_it_does_not_use(store):
+    script = (
+        "import sys; from wsd_lib.cli.main import main;"
+        "assert not main(['tag', '--text', 'The muddy bank.', '--rules', sys.argv[1]]);"
+        "assert not {'torch', 'pandas', 'pyspark', 'spacy.cli'} & sys.modules.keys()"
+    )
+    command = [sys.executable, "-c", script, store]
+    assert "river" in subprocess.run(command, check=True, capture_output=True, text=True).stdout

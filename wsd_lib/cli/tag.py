@@ -26,7 +26,7 @@ from wsd_lib.errors import InputError
 from wsd_lib.results import Tagged
 from wsd_lib.support.batches import in_batches
 from wsd_lib.support.parallel import stream
-from wsd_lib.support.runtime import thread_count
+from wsd_lib.support.runtime import standing_in, thread_count
 from wsd_lib.tagging.columns import WORDS, check_free, words_column
 
 MAX_JOBS = 8  # by default, since each process holds its own models
@@ -39,7 +39,9 @@ def tag(args: Namespace) -> None:
     """Tag --text, a file or standard input."""
     form = _format(args)
     if args.out is None:
-        _write_text(sys.stdout.buffer, form, args)
+        # PyArrow imports pandas if it can, which one sentence need not wait for.
+        with standing_in({} if args.text is None else {"pandas": None}):
+            _write_text(sys.stdout.buffer, form, args)
         return
     with writing_output(args.out, args) as draft:
         if form == "parquet":

@@ -12,6 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -94,9 +95,17 @@ def is_ours() -> bool:
 def standing_in(modules: Mapping[str, Any]) -> Iterator[None]:
     """In a process that is ours, have imports find these, or fail on None, and load nothing."""
     names = [name for name in modules if is_ours() and name not in sys.modules]
-    sys.modules.update({name: modules[name] for name in names})
+    present = {name: modules[name] for name in names if modules[name]}
+
+    def refuse(name: str, *_: object) -> None:
+        if name in names:  # None in `sys.modules` would not stop Cython's imports
+            raise ModuleNotFoundError(name, name=name)
+
+    sys.modules.update(present)
+    sys.meta_path.insert(0, finder := SimpleNamespace(find_spec=refuse))
     try:
         yield
     finally:
-        for name in names:
+        sys.meta_path.remove(finder)
+        for name in present:
             del sys.modules[name]
