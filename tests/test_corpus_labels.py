@@ -13,9 +13,12 @@ from helpers import ROOT, mine_in_process, mine_plainly, rows_of, senses, write
 
 from wsd_lib import Disambiguator
 from wsd_lib.inventory import load_inventory
+from wsd_lib.models.encoder import Encoder
 from wsd_lib.rules.schemas import TABLE
 from wsd_lib.settings import Settings, resolve_settings
+from wsd_lib.tagging import deciding
 from wsd_lib.text.english.definitions import long_form_at
+from wsd_lib.text.parser import QuickAnalyser
 
 FOREST, RADIO = "random forest", "radio frequency"
 # Made-up words, of which the labeller can know nothing.
@@ -91,6 +94,29 @@ def test_a_text_that_defines_a_term_has_settled_it(acronyms):
     assert [sense for sense, _ in answers(both)] == [FOREST, FOREST, RADIO, RADIO]
     # The glossary only describes this one, so the long form may well be it.
     assert answers("We ran fluorescence in situ hybridization (FISH).")[0][0] == "a laboratory test"
+
+
+def test_only_what_the_table_leaves_open_is_encoded_or_parsed(taught, monkeypatch):
+    tagger, read, parsed = Disambiguator(taught), [], []
+    encode, analyse = Encoder.encode, QuickAnalyser.analyse
+    sure, unsure = "The RF had blick, dax and wug.", "We like the RF."
+    expected = [word.sense for text in (sure, unsure) for word in tagger.tag(text).words]
+
+    def encoding(self, texts, spans=()):
+        read.extend(texts)
+        return encode(self, texts, spans)
+
+    def analysing(self, sentences):
+        parsed.extend(text for text, _ in sentences)
+        analyse(self, sentences)
+
+    monkeypatch.setattr(Encoder, "encode", encoding)
+    monkeypatch.setattr(QuickAnalyser, "analyse", analysing)
+    texts = [sure, unsure, "Nothing here is listed."]
+    assert [w.sense for tagged in tagger.tag_many(texts) for w in tagged.words] == expected
+    assert expected[0] == FOREST and (read, parsed) == ([unsure], [sure, unsure])
+    monkeypatch.setattr(deciding, "SURE", float("inf"))
+    assert tagger.tag(sure).words[0].sense == FOREST and read[-1] == sure
 
 
 def test_definitions_set_the_shares(taught):
