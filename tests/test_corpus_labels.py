@@ -153,7 +153,9 @@ def test_the_thesis_takes_nothing_from_the_corpus_but_collocations(acronyms):
     assert {r["basis"] for r in rows} == {"labeller"} and "topic" not in {r["kind"] for r in rows}
 
 
-def test_sense_vectors_add_to_the_rules_and_are_saved_with_a_tagger(taught, tmp_path):
+def test_sense_vectors_add_to_the_rules_and_are_saved_with_a_tagger(taught, tmp_path, monkeypatch):
+    monkeypatch.setattr(deciding, "SURE", float("inf"))  # or the rules alone would settle it
+
     def context(rules, **changes):
         config = Settings().updated({"rules": changes})
         (word,) = (
