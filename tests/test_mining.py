@@ -202,3 +202,18 @@ def test_corpus_and_store_behind_a_hadoop_uri(spark, spark_conf, mined, wsd, tmp
 def test_a_name_below_a_file_systems_root(spark, spark_conf, tmp_path):
     spark_conf("fs.viewfs.mounttable.root.link./data", tmp_path.as_uri())
     assert str(Cluster(spark).path("viewfs://root/") / "a:b" / "c") == "viewfs://root/a:b/c"
+
+
+def test_a_table_of_many_row_groups_is_shipped_and_saved_whole(spark, mined, tmp_path, monkeypatch):
+    monkeypatch.setattr("wsd_lib.store.store.ROW_GROUP", 7)
+    Disambiguator(mined).save(tmp_path / "first")
+    (tagger := Disambiguator(tmp_path / "first")).save(tmp_path / "second")
+    assert tagger.table.rows["sense"].num_chunks > 2 and rows_of(tmp_path / "second") == rows_of(
+        mined
+    )
+    frame = spark.createDataFrame([(text,) for text in SENTENCES[:3]], "text string")
+    tagged = tag_dataframe(frame, rules=tmp_path / "first").collect()
+    expected = Disambiguator(mined).tag_many(SENTENCES[:3])
+    assert [[w.confidence for w in row.words] for row in tagged] == [
+        [w.confidence for w in own.words] for own in expected
+    ]

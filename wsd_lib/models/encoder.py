@@ -118,8 +118,8 @@ def _calls(lengths: list[int]) -> list[list[int]]:
     for at, length in enumerate(lengths):
         by_length[length].append(at)
     for length, group in by_length.items():
-        step = size // length + 1
-        calls += [group[at : at + step] for at in range(0, len(group), step)]
+        count = min(round(len(group) * length / size) or 1, len(group))
+        calls += [group[at::count] for at in range(count)]
     return calls
 
 

@@ -12,6 +12,7 @@ def open_session(model: Path, gpu: bool = False) -> Any:
     onnxruntime = _onnxruntime()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
+    options.enable_mem_pattern = False  # it would plan, and keep a plan, for every new shape
     options.log_severity_level = 3
     providers = [_CUDA] * (gpu and has_gpu()) + ["CPUExecutionProvider"]
     return onnxruntime.InferenceSession(model, options, providers)

@@ -50,7 +50,7 @@ def ship(spark: SparkSession, value: T) -> Shipped[T]:
         def persistent_id(self, item: object) -> tuple[str, str] | None:
             if isinstance(item, pa.Table):
                 with replacing(outbox / "table") as draft:
-                    write_table(draft, item)
+                    write_table(draft, item.unify_dictionaries())
                 name = f"wsd-{digest(outbox / 'table')}.arrow"
                 return "table", send(name, (outbox / "table").rename, "file")
             if not isinstance(item, Path):
