@@ -23,7 +23,9 @@ def driver_environment(spark: Release, scratch: Path, quiet: bool) -> dict[str, 
     properties = {"java.io.tmpdir": str(scratch)}  # Java itself ignores TMPDIR
     if quiet:
         properties["log4j2.configurationFile"] = (PRESETS / "log4j2.properties").resolve().as_uri()
-    options = [_QUICK_COMPILER, *(f'"-D{key}={value}"' for key, value in properties.items())]
+    # Little lives long in the heap, so it starts small and garbage does not make it grow.
+    heap = f"-Xms96m -XX:MaxNewSize={min(24 * thread_count(), 256)}m"
+    options = [_QUICK_COMPILER, heap, *(f'"-D{key}={value}"' for key, value in properties.items())]
     return {
         "JAVA_HOME": str(java_home(spark)),
         "SPARK_SUBMIT_OPTS": " ".join([*options, os.environ.get("SPARK_SUBMIT_OPTS", "")]),
