@@ -3,6 +3,7 @@
 import os
 import pwd
 import shutil
+import signal
 import subprocess
 import tempfile
 from contextlib import ExitStack, suppress
@@ -70,7 +71,9 @@ def cluster():
                 "0",
             ]
             log = stack.enter_context((folder / "log").open("w"))
-            process = psutil.Popen(command, env=env, cwd=folder, stdout=log, stderr=log, **user)
+            process = psutil.Popen(
+                command, env=env, cwd=folder, stdout=log, stderr=log, process_group=0, **user
+            )
             stack.callback(stop, process)
             return process, folder
 
@@ -85,6 +88,8 @@ def cluster():
 
 def stop(process):
     doomed = [*process.children(recursive=True), process]
+    with suppress(ProcessLookupError):  # an executor that ended may have left `tar` running
+        os.killpg(process.pid, signal.SIGKILL)
     for each in doomed:
         with suppress(psutil.NoSuchProcess):
             each.kill()
