@@ -74,3 +74,14 @@ def wsd(capfd):
         return SimpleNamespace(out=out, err=err)
 
     return run
+
+
+@pytest.fixture(scope="module")
+def one_torch_thread():
+    """On tiny networks, threads only wait for each other, and for the other tests' cores."""
+    import torch
+
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    yield
+    torch.set_num_threads(threads)

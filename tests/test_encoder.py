@@ -12,7 +12,7 @@ from wsd_lib.models.encoder import Encoder
 from wsd_lib.models.encoder_layout import LONGEST
 from wsd_lib.models.products import Multiplier
 from wsd_lib.models.sessions import open_session
-from wsd_lib.models.transformer_graph import keep_layers, write_graph
+from wsd_lib.models.transformer_graph import write_graph
 from wsd_lib.settings import Settings
 from wsd_lib.support.arrays import unit
 
@@ -48,13 +48,11 @@ def test_the_graph_computes_what_transformers_does(family, tmp_path):
         states = np.array(model(torch.tensor(ids), output_hidden_states=True).hidden_states)
     write_graph(tmp_path, tmp_path / "float.onnx", quantised=False)
     write_graph(tmp_path, tmp_path / "int8.onnx", quantised=True)
-    keep_layers(tmp_path / "float.onnx", tmp_path / "cut.onnx", 3)
 
     def run(name):
         return np.array(open_session(tmp_path / f"{name}.onnx").run(None, {"ids": ids}))
 
     np.testing.assert_allclose(run("float"), states[[6, 2, 4]], atol=5e-3)
-    np.testing.assert_allclose(run("cut"), states[[3, 1, 2]], atol=5e-3)
     assert np.vecdot(unit(run("int8")), unit(states[[6, 2, 4]])).min() > 0.995
 
 

@@ -122,7 +122,7 @@ def test_the_shipped_weights_belong_to_the_pinned_encoders(preset):
     pinned = pins.ENCODERS[resolve_settings(preset).labeller.encoder].files[WEIGHTS]
     origin = sha256(bytes.fromhex(pinned))[:24]  # what `digest` gives for a file with that hash
     file = adaptor.adaptor_file(SimpleNamespace(origin=origin))
-    assert adaptor.is_student(file) == (preset == "default")
+    assert adaptor.layers_file(file).exists() == (preset == "default")
     assert all(np.isfinite(array).all() for array in adaptor.load_weights(file).values())
 
 

@@ -4,32 +4,20 @@ import random
 import numpy as np
 import pytest
 import torch
-from helpers import GLOSSARY, SENTENCES, varied_corpus, write
+from helpers import SENTENCES, write
 
 from wsd_lib import Disambiguator, WsdError
 from wsd_lib.inventory import load_inventory
 from wsd_lib.labellers import gloss_model
-from wsd_lib.labellers.contextual import adaptor
-from wsd_lib.labellers.contextual.labeller import Contextual
 from wsd_lib.labellers.embeddings import WordVectors
 from wsd_lib.labellers.gloss_model import gloss_inputs, trained_folder
 from wsd_lib.settings import Settings
-from wsd_lib.support.arrays import argmax, unit
-from wsd_lib.text.records import Occurrence, Record, Sentence
-from wsd_lib.training import student
+from wsd_lib.support.arrays import unit
 from wsd_lib.training.gloss_models import CHECKPOINT, Trainer
-from wsd_lib.training.lessons import most_instructive, teach
 
 SYLLABLES = [a + b for a in "bdfgklmz" for b in "aeiou"]
 
-
-@pytest.fixture(autouse=True, scope="module")
-def one_thread():
-    """On tiny networks, threads only wait for each other, and for the other tests' cores."""
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    yield
-    torch.set_num_threads(threads)
+pytestmark = pytest.mark.usefixtures("one_torch_thread")
 
 
 @pytest.fixture
@@ -108,30 +96,3 @@ def test_vectors_never_replace_their_corpus(wsd, tmp_path):
     corpus = write(tmp_path / "corpus.txt", *SENTENCES)
     assert "is an input" in wsd("train", "vectors", corpus, "--out", corpus, code=2).err
     assert corpus.read_text().splitlines() == SENTENCES
-
-
-def test_sentences_of_many_senses_teach_most(tagger):
-    names = "Angela Merkel and Nicolas Sarkozy of the EU, in Berlin in 2009."
-    senses = "They draw a line, break the set, and run the plant at a charge."
-    assert most_instructive([f"{names} {senses} Too short.", names], tagger) == [senses, names]
-
-
-def test_a_student_learns_even_a_teacher_who_is_always_wrong(glossary, tmp_path, monkeypatch):
-    teacher, name = Disambiguator(inventory=GLOSSARY), Settings().labeller.encoder
-    lessons, unseen = teach(varied_corpus(150), teacher), teach(SENTENCES, teacher)
-    lessons.context[:] *= -1
-    monkeypatch.setattr(student, "EPOCHS", 60)
-    pupil = student.Student(glossary, name, lessons)
-    weights = pupil.train(adaptor.plain_weights(pupil.whole.width))
-    monkeypatch.setattr(adaptor, "WEIGHTS", tmp_path)
-    adaptor.save_weights(tmp_path / teacher.labeller.model.adaptor.name, weights, pupil.whole)
-
-    words = map(glossary.word_at, unseen.words.tolist())
-    records = [
-        Record(
-            text, [Sentence(0, len(text), occurrences=[Occurrence(next(words), *s) for s in own])]
-        )
-        for text, own in zip(unseen.texts, unseen.spans, strict=True)
-    ]
-    scores, bounds = Contextual(glossary, name).score(records), glossary.candidates(unseen.words)[1]
-    assert np.mean(argmax(scores, bounds) == argmax(-unseen.context, bounds)) > 0.8

@@ -82,7 +82,8 @@ def test_a_step_fits_its_own_numbers_and_leaves_the_installed_ones(data, wsd, tm
     before, out = (digest(adaptor.WEIGHTS), calibration_for("contextual")), tmp_path / "out"
     command = "train", "weights", data, "--out", out, "--work", tmp_path / "work", "--only"
     assert "Did you mean 'student'" in wsd(*command, "students", code=2).err
-    assert "`adaptors` first" in wsd(*command, "student", code=2).err
+    assert "`adaptors` first" in wsd(*command, "assistant", code=2).err
+    assert "`assistant` first" in wsd(*command, "student", code=2).err
     report = wsd(*command, "contextual").err
     assert (digest(adaptor.WEIGHTS), calibration_for("contextual")) == before
     fields = "scale", "scale_alone", "prior", "others", "verbs"

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -28,11 +29,11 @@ GPU_CALL = 16_384
 class Encoder(Portable):
     """Encodes texts of the same length together. A text's vectors depend on that text alone."""
 
-    def __init__(self, name: str, depth: int | None = None) -> None:
-        self.folder = encoder_folder(name, depth)
+    def __init__(self, name: str, layers: Path | None = None) -> None:
+        self.folder = encoder_folder(name, layers)
         self.origin = (self.folder / ORIGIN).read_text()  # a hash of the published weights
         self.identity = digest(
-            (self.folder / IDENTITY).read_text(), depth, code_version(__name__, alone=True)
+            (self.folder / IDENTITY).read_text(), code_version(__name__, alone=True)
         )
 
     def encode(
@@ -42,7 +43,7 @@ class Encoder(Portable):
 
         `spans` lists some for each text, and their vectors follow one another.
         """
-        encodings, spans = list(map(self._tokenizer.encode, texts)), spans or [()] * len(texts)
+        encodings, spans = list(map(self.tokenizer.encode, texts)), spans or [()] * len(texts)
         edges = bounds_of([len(own) for own in spans])
         means = np.empty((len(texts), self.width), np.float32)
         words = np.zeros((edges[-1], LAYERS, self.width), np.float32)
@@ -68,13 +69,13 @@ class Encoder(Portable):
         session, pool = self._session, ThreadPoolExecutor(1)
         self._begun.clear()
         for text in texts:
-            if len(ids := self._tokenizer.encode(text).ids) <= LONGEST:
+            if len(ids := self.tokenizer.encode(text).ids) <= LONGEST:
                 self._begun[text] = pool.submit(session.run, None, {"ids": np.array([ids])})
         pool.shutdown(wait=False)
 
     def knows(self, word: str) -> bool:
         """Return whether the word is whole in the model's vocabulary."""
-        return len(self._tokenizer.encode(word, add_special_tokens=False).ids) == 1
+        return len(self.tokenizer.encode(word, add_special_tokens=False).ids) == 1
 
     @cached_property
     def width(self) -> int:
@@ -103,7 +104,8 @@ class Encoder(Portable):
         return open_session(self.folder / MODEL, gpu=True)
 
     @cached_property
-    def _tokenizer(self) -> Any:
+    def tokenizer(self) -> Any:
+        """Turns texts into word pieces, with no padding and no limit."""
         from tokenizers import Tokenizer
 
         tokenizer = Tokenizer.from_file(str(self.folder / TOKENIZER))

@@ -10,34 +10,33 @@ from wsd_lib.models.sessions import has_gpu
 from wsd_lib.support.files import digest, stamp
 
 
-def encoder_folder(name: str, depth: int | None = None) -> Path:
+def encoder_folder(name: str, layers: Path | None = None) -> Path:
     """Return the prepared form of a model on Hugging Face, or of a local copy of one.
 
-    With `depth`, it has that many layers only. It is int8 unless there is a GPU, where ONNX
+    A student's `layers` replace the model's own. It is int8 unless there is a GPU, where ONNX
     Runtime has no fast int8 products.
     """
     quantised = not has_gpu()
     source = stamp(Path(name)) if Path(name).is_dir() else slug(name)
     entry = f"encoders/{source}-{'int8' if quantised else 'float'}"
-    whole = cached(entry, lambda folder: _prepare(name, folder, quantised))
-    return cached(f"{entry}-to-{depth}", lambda to: _cut(whole, to, depth)) if depth else whole
+    entry += f"-{digest(layers)}" if layers else ""
+    return cached(entry, lambda folder: _prepare(name, folder, quantised, layers))
 
 
-def _prepare(name: str, folder: Path, quantised: bool) -> None:
-    from wsd_lib.models.transformer_graph import write_graph
-
-    folder.mkdir()
+def published_folder(name: str) -> Path:
+    """Return the folder with a model's files as they were published."""
     source = Path(name) if Path(name).is_dir() else fetched_encoder(name)
     if missing := [file for file in SOURCES if not (source / file).is_file()]:
         raise incomplete(name, missing)
+    return source
+
+
+def _prepare(name: str, folder: Path, quantised: bool, layers: Path | None) -> None:
+    from wsd_lib.models.transformer_graph import write_graph
+
+    folder.mkdir()
+    source = published_folder(name)
     shutil.copy(source / TOKENIZER, folder)
-    write_graph(source, folder / MODEL, quantised)
+    write_graph(source, folder / MODEL, quantised, layers)
     (folder / ORIGIN).write_text(digest(source / WEIGHTS))
     (folder / IDENTITY).write_text(digest(folder / MODEL, folder / TOKENIZER))
-
-
-def _cut(whole: Path, folder: Path, depth: int) -> None:
-    from wsd_lib.models.transformer_graph import keep_layers
-
-    shutil.copytree(whole, folder)
-    keep_layers(whole / MODEL, folder / MODEL, depth)

@@ -14,8 +14,16 @@ import onnx
 from safetensors.numpy import load_file
 
 from wsd_lib.errors import InputError
-from wsd_lib.models.encoder_layout import CONFIG, LONGEST, WEIGHTS
-from wsd_lib.models.graphs import CONTRIBUTED, Graph, declare
+from wsd_lib.models.encoder_layout import (
+    CONFIG,
+    LONGEST,
+    PIECES,
+    POSITIONS,
+    WEIGHTS,
+    kept_layers,
+    layer_names,
+)
+from wsd_lib.models.graphs import CONTRIBUTED, Graph
 from wsd_lib.support.arrays import Floats
 
 # The row of the position table that a text's first piece takes.
@@ -34,58 +42,56 @@ _LEAST_GELU = -0.17
 _ONE = np.float32(1)
 
 
-def write_graph(source: Path, path: Path, quantised: bool) -> None:
-    """Write the graph of the model in a Hugging Face folder. `keep_layers` names its outputs."""
+def write_graph(source: Path, path: Path, quantised: bool, layers: Path | None = None) -> None:
+    """Write the graph of the model in a Hugging Face folder, or of a student's `layers` for it."""
+    config, weights = read_model(source)
+    if layers:
+        own = {name: w.astype(np.float32) for name, w in load_file(layers).items()}
+        weights = {PIECES: weights[PIECES], **own}
+    network = _Transformer(config, weights, quantised)
+    vectors = [network.embed()]
+    for name in layer_names(weights):
+        vectors.append(network.layer(vectors[-1], name))
+    if len(vectors) <= 3:
+        raise InputError("labeller.encoder must name a model of three layers or more.")
+    outputs = {vectors[layer]: np.float32 for layer in kept_layers(len(vectors) - 1)}
+    network.save(path, {"ids": np.int64}, outputs)
+
+
+def read_model(source: Path) -> tuple[dict[str, Any], dict[str, Floats]]:
+    """Return a published model's settings, and its weights with the positions as we use them."""
     config = json.loads((source / CONFIG).read_text())
     if config.get("model_type") not in FIRST_POSITION or config.get("hidden_act") != "gelu":
         raise InputError(
             f"labeller.encoder must name a model of the type {', '.join(FIRST_POSITION)}, "
             f"not {config.get('model_type')}."
         )
-    weights = load_file(source / WEIGHTS)
+    stored = load_file(source / WEIGHTS)
+    weights: dict[str, Floats] = {name: w.astype(np.float32) for name, w in stored.items()}
     for pattern, ours in _RENAMED.items():
         weights = {re.sub(pattern, ours, name): value for name, value in weights.items()}
-    network = _Transformer(config, weights, quantised)
-    vectors = network.embed()
-    for layer in range(config["num_hidden_layers"]):
-        vectors = network.layer(vectors, f"encoder.layer.{layer}")
-    network.save(path, {"ids": np.int64}, {})
-    keep_layers(path, path, config["num_hidden_layers"])
+    positions = weights[POSITIONS][FIRST_POSITION[config["model_type"]] :][:LONGEST]
+    types = weights.pop("embeddings.token_type_embeddings.weight", None)
+    weights[POSITIONS] = positions if types is None else positions + types[0]
+    return config, weights
 
 
-def keep_layers(source: Path, target: Path, depth: int) -> None:
-    """Cut a graph after a layer. It gives that one, and those at one and two thirds of `depth`."""
-    model = onnx.load(source)
-    graph = model.graph
-    # The embeddings end in one normalisation, and each layer has two.
-    ends = [at for at, node in enumerate(graph.node) if node.op_type == "LayerNormalization"][::2]
-    if not 3 <= depth < len(ends):
-        raise InputError("labeller.encoder must name a model of three layers or more.")
-    outputs = [graph.node[ends[layer]].output[0] for layer in (depth, depth // 3, 2 * depth // 3)]
-    del graph.node[ends[depth] + 1 :], graph.output[:]
-    graph.output.extend(declare(name, np.float32) for name in outputs)
-    used = {name for node in graph.node for name in node.input}
-    while graph.initializer[-1].name not in used:
-        graph.initializer.pop()
-    onnx.save(model, target)
+def head_width(config: dict[str, Any]) -> int:
+    """Return the width of one attention head. A student's layers have fewer of them."""
+    return int(config["hidden_size"] // config["num_attention_heads"])
 
 
 class _Transformer(Graph):
-    def __init__(self, config: dict[str, Any], weights: dict[str, Any], quantised: bool) -> None:
+    def __init__(self, config: dict[str, Any], weights: dict[str, Floats], quantised: bool) -> None:
         super().__init__()
-        self.config, self.quantised = config, quantised
-        self.weights: dict[str, Floats] = {n: w.astype(np.float32) for n, w in weights.items()}
+        self.config, self.weights, self.quantised = config, weights, quantised
         self.length = self.add("Shape", "ids", start=1)
         self.attention_bias = self._relative_bias()
 
     def embed(self) -> str:
-        halves = self.weights["embeddings.word_embeddings.weight"].astype(np.float16)
+        halves = self.weights[PIECES].astype(np.float16)
         words = self.add("Cast", self.add("Gather", halves, "ids"), to=onnx.TensorProto.FLOAT)
-        first = FIRST_POSITION[self.config["model_type"]]
-        positions = self.weights["embeddings.position_embeddings.weight"][first:][:LONGEST]
-        if (types := self.weights.get("embeddings.token_type_embeddings.weight")) is not None:
-            positions = positions + types[0]
-        places = self.add("Slice", positions, [0], self.length)
+        places = self.add("Slice", self.weights[POSITIONS], [0], self.length)
         return self._normalise(self.add("Add", words, places), "embeddings")
 
     def layer(self, vectors: str, name: str) -> str:
@@ -95,7 +101,7 @@ class _Transformer(Graph):
             *self._multiply(vectors, parts),
             np.concatenate([self.weights[f"{part}.bias"] for part in parts]),
             *self.attention_bias,
-            num_heads=self.config["num_attention_heads"],
+            num_heads=len(self.weights[f"{name}.q.bias"]) // head_width(self.config),
             domain=CONTRIBUTED,
         )
         vectors = self._add_back(vectors, attended, f"{name}.o")

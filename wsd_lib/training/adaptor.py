@@ -15,6 +15,8 @@ from wsd_lib.models.encoder import Encoder
 from wsd_lib.support.arrays import Floats, Ints, unit
 from wsd_lib.support.progress import bar
 
+Tensors = dict[str, torch.Tensor]
+
 HIDDEN, EPOCHS, BATCH, RIVALS = 128, 3, 256, 11
 SHARPNESS, DROPOUT, LEARNING_RATE = 12.0, 0.2, 1e-3
 # The networks learn in units where inputs are of order one, and corrections start small.
@@ -92,7 +94,7 @@ def train_adaptor(examples: Examples, seed: int = 0) -> dict[str, Floats]:
         batches,
         lambda chosen: _loss(scaled(raw), examples, chosen, random),
     )
-    return {name: value.detach().numpy() for name, value in scaled(raw).items()}
+    return arrays(scaled(raw))
 
 
 def descend(
@@ -110,26 +112,35 @@ def descend(
             progress.update()
 
 
-def scaled(raw: dict[str, torch.Tensor], power: int = 1) -> dict[str, torch.Tensor]:
+def scaled(raw: Tensors, power: int = 1) -> Tensors:
     """Return weights in the formulas' units, or with a `power` of -1 in those of learning."""
     return {name: w * GAINS[name] ** power if name in GAINS else w for name, w in raw.items()}
 
 
-def _initial_weights(examples: Examples) -> dict[str, torch.Tensor]:
+def tensors(weights: dict[str, Floats]) -> Tensors:
+    """Return a copy of the weights for PyTorch."""
+    return {name: torch.tensor(value, dtype=torch.float32) for name, value in weights.items()}
+
+
+def arrays(weights: Tensors) -> dict[str, Floats]:
+    """Return the weights for NumPy."""
+    return {name: value.detach().numpy() for name, value in weights.items()}
+
+
+def _initial_weights(examples: Examples) -> Tensors:
     weights = adaptor.plain_weights(examples.means.shape[1], HIDDEN)
     present = examples.parts.any(axis=2).sum(axis=0)[:, None]
     weights["part_centre"] = examples.parts.sum(axis=0) / present.clip(1)
     weights["text_centre"] = weights["part_centre"][0]
     weights["token_centre"] = examples.tokens.mean(axis=0)
-    tensors = {name: torch.tensor(value, dtype=torch.float32) for name, value in weights.items()}
+    raw = tensors(weights)
     for name in ("word_in", "sense_in"):
-        limit = len(tensors[name]) ** -0.5
-        tensors[name].uniform_(-limit, limit)
-    return tensors
+        raw[name].uniform_(-(len(raw[name]) ** -0.5), len(raw[name]) ** -0.5)
+    return raw
 
 
 def _loss(
-    weights: dict[str, torch.Tensor], examples: Examples, chosen: Ints, random: np.random.Generator
+    weights: Tensors, examples: Examples, chosen: Ints, random: np.random.Generator
 ) -> torch.Tensor:
     rows, bounds, parts = examples.batch(chosen, random)
     noise = partial(functional.dropout, p=DROPOUT)

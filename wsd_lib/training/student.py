@@ -1,144 +1,129 @@
-"""Training a student, which reads through half the encoder, to score as its teacher does."""
+"""Training the student: its assistant's layers are pruned, and then all of it goes on learning.
 
-from dataclasses import dataclass
-from functools import partial
+It learns the teacher's choices, also between senses that have no more than a glossary gives them.
+Meanwhile it is held near the assistant's vectors, which serve for more than these choices.
+"""
+
+from collections import defaultdict
 from typing import Any
 
 import numpy as np
 import torch
-from torch.nn import functional
 
-from wsd_lib.inventory import Inventory
 from wsd_lib.labellers.contextual import adaptor
 from wsd_lib.models.encoder import Encoder
-from wsd_lib.support.arrays import Floats, Ints, ranges, softmax, spread, unit
-from wsd_lib.support.progress import bar
-from wsd_lib.training.adaptor import Meanings, descend, scaled
-from wsd_lib.training.lessons import Lessons
+from wsd_lib.models.encoder_layout import LONGEST, PIECES
+from wsd_lib.support.arrays import Floats, Ints, bounds_of, ranges
+from wsd_lib.training.adaptor import Tensors, arrays, descend, tensors
+from wsd_lib.training.exercises import CUES, Exercises
+from wsd_lib.training.layers import Batch, Layers
+from wsd_lib.training.pruning import prune
 
-HIDDEN, CODE, EPOCHS, BATCH = 256, 32, 3, 512
-RUN = 4  # uses of one word that stay together, since they share the cost of its senses
-DROPOUT, WEIGHT_DECAY = 0.1, 0.01
-LEARNING_RATE, RATES = 2e-3, {"codes": 1e-2, "cues": 2e-2}
-PRIOR_WEIGHT = 0.5  # both sides get this much of the prior, so that rare senses still count
-SAMPLE = 6000  # sentences on which the maps are first fitted to the whole encoder
+SHARE = 0.5  # of the layers' weights that stay
+EPOCHS, BATCH, OBSERVED = 3, 1536, 100  # pieces in a batch, and batches that guide the pruning
+# Which `PARTS` the senses have, and in what share of the batches: all; no links; a bare gloss.
+VIEWS = {(1, 1, 1, 1): 0.55, (1, 0, 1, 1): 0.15, (1, 0, 0, 0): 0.3}
+NEAR_WORDS, NEAR_TEXTS = 0.3, 0.075  # in the loss, the squared distances from the assistant's
 CODE_STEP = 1 / 16  # codes are rounded to this, which makes the file small
-_LEARNED = ("word_map", "word_in", "word_bias", "word_out", "sense_in", "sense_bias", "sense_out")
-
-
-@dataclass(frozen=True)
-class _Batch:
-    rows: Ints  # the distinct meanings
-    owners: torch.Tensor  # of each candidate, among the words
-    places: torch.Tensor  # of each candidate, among the `rows`
-    prior: torch.Tensor
-    wanted: torch.Tensor
+# Learning rates, as shares of each array's own size, by how its name begins.
+RATES = {
+    **{"embeddings": 0.004, "encoder": 0.004, "token": 0.008, "word": 0.008, "text_map": 0.008},
+    **{"sense": 0.03, "category": 0.03, "code": 0.02, "cues": 0.01},
+}
 
 
 class Student:
-    """The lessons as the lower layers see them, and the weights that learn from them."""
+    """The lessons in word pieces, and the assistant's vectors for them."""
 
-    def __init__(self, wordnet: Inventory, name: str, lessons: Lessons) -> None:
-        self.wordnet, self.lessons, self.whole = wordnet, lessons, Encoder(name)
-        self.meanings = Meanings(wordnet, self.whole)
-        self.sentence = np.repeat(np.arange(len(lessons.texts)), list(map(len, lessons.spans)))
-        self.bounds = wordnet.candidates(lessons.words)[1]
-        self.is_verb = np.array([n.endswith(".v") for n in wordnet.names], int)[lessons.words]
-        self.means, self.tokens = self._read(Encoder(name, adaptor.STUDENT_DEPTH))
+    def __init__(self, exercises: Exercises, assistant: Encoder, head: dict[str, Floats]) -> None:
+        self.exercises, self.head = exercises, tensors(head)
+        self.encodings = assistant.tokenizer.encode_batch(exercises.lessons.texts)
+        self.edges = bounds_of(list(map(len, exercises.lessons.spans)))
+        means, self.tokens = exercises.read_by(assistant)
+        self.texts = adaptor.text_vectors(self.head, torch.tensor(means))
 
-    def train(self, start: dict[str, Floats], seed: int = 0) -> dict[str, Any]:
-        """Go on from the whole encoder's adaptor, and return the student's weights."""
+    def train(self, whole: Layers, seed: int = 0) -> tuple[dict[str, Any], dict[str, Any]]:
+        """Go on from the assistant's layers. Return the student's, and its other weights."""
         torch.manual_seed(seed)
-        random, raw = np.random.default_rng(seed), self._initial_weights(start)
-        fixed = scaled(raw)
-        self.texts = adaptor.text_vectors(fixed, torch.tensor(self.means))
-        self.plain, self.glosses = adaptor.mix_parts(fixed, torch.tensor(self.meanings.parts))
+        random, near = np.random.default_rng(seed), self._assistants_words()
+        views = [self.exercises.view(self.head, parts) for parts in VIEWS]
+        head = tensors(arrays(self.head) | {"cues": np.stack([CUES] * len(views))})
+
+        def results(layers: Layers, sentences: Ints) -> torch.Tensor:
+            chosen, words, texts = self._read(layers, head, sentences)
+            weights = head | {"cues": head["cues"][0]}
+            loss = self.exercises.loss(weights, views[0], chosen, words, texts) * len(chosen)
+            return loss + NEAR_WORDS * sum((v * torch.randn_like(v)).sum() for v in (words, texts))
+
+        def loss(sentences: Ints) -> torch.Tensor:
+            chosen, words, texts = self._read(layers, head, sentences)
+            view = random.choice(len(views), p=[*VIEWS.values()])
+            weights = head | {"cues": head["cues"][view]}
+            return (
+                self.exercises.loss(weights, views[view], chosen, words, texts)
+                + NEAR_WORDS * _distance(words, near[chosen])
+                + NEAR_TEXTS * _distance(texts, self.texts[self.exercises.sentence[chosen]])
+            )
+
+        pruned = prune(whole, self._shuffled(random)[:OBSERVED], results, SHARE)
+        own = {name: weight.clone() for name, weight in pruned.items() if name != PIECES}
+        layers = whole._replace(weights=pruned | own)
         groups = [
-            {"params": [raw[name].requires_grad_()], "lr": RATES.get(name, LEARNING_RATE)}
-            for name in (*_LEARNED, "category", "code_out", *RATES)
+            {"params": [weight.requires_grad_()], "lr": rate * _size(weight)}
+            for name, weight in (own | head).items()
+            for start, rate in RATES.items()
+            if name.startswith(start)
         ]
-        batches = [chosen for _ in range(EPOCHS) for chosen in self._shuffled(random)]
-        descend(
-            torch.optim.AdamW(groups, eps=1e-6, weight_decay=WEIGHT_DECAY, fused=True),
-            batches,
-            lambda chosen: self._loss(scaled(raw), chosen),
-        )
-        weights = {name: v.detach().numpy() for name, v in scaled(raw).items() if name != "cues"}
+        batches = [sentences for _ in range(EPOCHS) for sentences in self._shuffled(random)]
+        descend(torch.optim.Adam(groups, betas=(0.9, 0.98), fused=True), batches, loss)
+        return arrays(own), self._with_keys(arrays({name: head[name] for name in self.head}))
+
+    def _with_keys(self, weights: dict[str, Any]) -> dict[str, Any]:
+        """Round the codes, and keep those that are not zero under their meanings' keys."""
         codes = np.rint(weights["codes"] / CODE_STEP) * CODE_STEP + 0.0  # without negative zeros
-        keys, firsts = np.unique(adaptor.meanings(self.meanings.concepts), return_index=True)
+        concepts = self.exercises.meanings.concepts
+        keys, firsts = np.unique(adaptor.meanings(concepts), return_index=True)
         kept = codes[firsts].any(axis=1)
         return {**weights, "meanings": keys[kept], "codes": codes[firsts[kept]]}
 
-    def _read(self, reader: Encoder) -> tuple[Floats, Floats]:
-        texts, spans, step, parts = self.lessons.texts, self.lessons.spans, 2000, []
-        with bar("Reading the lessons", len(texts), "sentences") as progress:
-            for at in range(0, len(texts), step):
-                means, tokens = reader.encode(texts[at : at + step], spans[at : at + step])
-                parts.append((unit(means), unit(tokens).astype(np.float16)))
-                progress.update(len(means))
-        return np.concatenate([m for m, _ in parts]), np.concatenate([t for _, t in parts])
-
-    def _initial_weights(self, start: dict[str, Floats]) -> dict[str, torch.Tensor]:
-        """Return weights under which the lower layers come as near to the whole as a map can."""
-        step = len(self.means) // SAMPLE + 1
-        means, tokens = self.whole.encode(self.lessons.texts[::step], self.lessons.spans[::step])
-        sampled, width = self.sentence % step == 0, means.shape[1]
-        texts = adaptor.text_vectors(start, means)[self.sentence[sampled] // step]
-        own = self.tokens[sampled].astype(np.float32)
-        centre = own.mean(axis=0)
-        fresh = adaptor.plain_weights(width, HIDDEN)
-        weights = {
-            **start,
-            **{name: fresh[name] for name in _LEARNED if name in fresh},
-            "token_centre": centre,
-            "text_map": _least_squares(self.means[::step], unit(means), 0.03),
-            "word_map": _least_squares(
-                unit(own - centre)[:, 0], adaptor.word_vectors(start, tokens, texts), 0.3
-            ),
-            "codes": np.zeros((len(self.meanings.concepts), CODE)),
-            "code_out": np.zeros((CODE, width)),
-            "cues": np.full((2, 2, 2), [5.0, 2.0]),  # verb or not, kind of sense, word or sentence
-        }
-        raw = scaled({n: torch.tensor(w, dtype=torch.float32) for n, w in weights.items()}, -1)
-        for name in ("word_in", "sense_in", "code_out"):
-            raw[name].uniform_(-(len(raw[name]) ** -0.5), len(raw[name]) ** -0.5)
-        old = scaled({n: torch.tensor(w) for n, w in start.items()}, -1)
-        size = len(start["sense_bias"])
-        raw["sense_in"][:, :size], raw["sense_out"][:size] = old["sense_in"], old["sense_out"]
-        raw["sense_bias"][:size] = old["sense_bias"]
-        return raw
+    def _assistants_words(self) -> torch.Tensor:
+        parts = np.array_split(np.arange(len(self.tokens)), len(self.tokens) // 10_000 + 1)
+        tokens, texts = torch.from_numpy(self.tokens), self.texts[self.exercises.sentence]
+        return torch.cat(
+            [adaptor.word_vectors(self.head, tokens[own].float(), texts[own]) for own in parts]
+        )
 
     def _shuffled(self, random: np.random.Generator) -> list[Ints]:
-        words = self.lessons.words
-        by_word = np.lexsort([random.random(len(words)), words])[: len(words) // RUN * RUN]
-        order = random.permutation(by_word.reshape(-1, RUN)).ravel()
-        return np.array_split(order, len(order) // BATCH + 1)
+        """Return batches of sentences, each of one length."""
+        by_length, batches = defaultdict(list), []
+        for at in random.permutation(len(self.encodings)).tolist():
+            if len(self.encodings[at]) <= LONGEST and self.edges[at] < self.edges[at + 1]:
+                by_length[len(self.encodings[at])].append(at)
+        for length, group in by_length.items():
+            batches += np.array_split(group, round(len(group) * length / BATCH) or 1)
+        return [batches[at] for at in random.permutation(len(batches))]
 
-    def _batch(self, chosen: Ints) -> _Batch:
-        senses, bounds = self.wordnet.candidates(self.lessons.words[chosen])
-        rows, places = np.unique(self.meanings.rows[senses], return_inverse=True)
-        cells = ranges(self.bounds[chosen], bounds)
-        prior = PRIOR_WEIGHT * self.lessons.prior[cells]
-        wanted = softmax(self.lessons.context[cells] + prior, bounds)
-        owners = spread(np.arange(len(chosen)), bounds)
-        return _Batch(rows, *map(torch.tensor, (owners, places, prior, wanted)))
-
-    def _loss(self, weights: dict[str, torch.Tensor], chosen: Ints) -> torch.Tensor:
-        """Return the cross-entropy of the student's probabilities under the teacher's."""
-        batch, noise = self._batch(chosen), partial(functional.dropout, p=DROPOUT)
-        texts, rows = self.texts[self.sentence[chosen]], torch.tensor(batch.rows)
-        words = adaptor.word_vectors(
-            weights, torch.tensor(self.tokens[chosen]).float(), texts, noise
-        )
-        plain, categories = self.plain[rows], torch.tensor(self.meanings.categories[batch.rows])
-        codes = weights["codes"].index_select(0, rows)
-        adapted = adaptor.adapt_senses(weights, plain, self.glosses[rows], categories, codes, noise)
-        queries = weights["cues"][self.is_verb[chosen]] @ torch.stack([words, texts], 1)
-        senses = torch.cat([plain, adapted], 1).index_select(0, batch.places)
-        logits = (queries.flatten(1).index_select(0, batch.owners) * senses).sum(1) + batch.prior
-        totals = torch.zeros(len(chosen)).index_add(0, batch.owners, logits.exp())
-        return (totals.log().sum() - batch.wanted @ logits) / len(chosen)
+    def _read(
+        self, layers: Layers, head: Tensors, sentences: Ints
+    ) -> tuple[Ints, torch.Tensor, torch.Tensor]:
+        """Return these sentences' exercises, and the vectors of their words and of their texts."""
+        counts = self.edges[sentences + 1] - self.edges[sentences]
+        owners = np.repeat(np.arange(len(sentences)), counts)
+        ids = np.array([self.encodings[at].ids for at in sentences])
+        offsets = np.array([self.encodings[at].offsets for at in sentences])[owners]
+        spans = np.concatenate([self.exercises.lessons.spans[at] for at in sentences])
+        inside = (offsets[..., 1] > spans[:, :1]) & (offsets[..., 0] < spans[:, 1:])
+        words, places = inside.nonzero()
+        pieces, starts = owners[words] * ids.shape[1] + places, bounds_of(inside.sum(axis=1))[:-1]
+        means, tokens = layers.read(Batch(*map(torch.tensor, (ids, pieces, starts))))
+        texts = adaptor.text_vectors(head, means).index_select(0, torch.tensor(owners))
+        chosen = ranges(self.edges[sentences], bounds_of(counts))
+        return chosen, adaptor.word_vectors(head, tokens, texts), texts
 
 
-def _least_squares(given: Floats, wanted: Floats, ridge: float) -> Floats:
-    return np.linalg.solve(given.T @ given + ridge * np.eye(given.shape[1]), given.T @ wanted)
+def _distance(own: torch.Tensor, wanted: torch.Tensor) -> torch.Tensor:
+    return (own - wanted).square().sum(1).mean()
+
+
+def _size(weight: torch.Tensor) -> float:
+    return float(weight.detach().square().mean().sqrt())

@@ -3,9 +3,9 @@
 `wsd_lib.training.adaptor` trains them on WordNet's own example sentences. An encoder that has
 none gets the same formulas with fixed weights and no learned correction.
 
-A student is an adaptor that reads a text through the encoder's lower layers only. It has maps
-that stand in for the upper ones, and a short code for each common meaning.
-`wsd_lib.training.student` trains it to score raw text as a larger encoder does.
+A student is an adaptor that reads a text through a pruned copy of the encoder's lower layers. It
+has maps that stand in for the upper ones, and a short code for each common meaning.
+`wsd_lib.training` teaches it to score raw text as a larger encoder does.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -22,7 +22,6 @@ from wsd_lib.models.encoder import LAYERS, Encoder
 from wsd_lib.support.arrays import Floats, Ints
 
 WEIGHTS = Path(__file__).parent.parent / "weights"
-STUDENT_DEPTH = 3
 CATEGORIES = 46  # WordNet's 45 lexicographer files, then "unknown"
 INITIAL_MIX = (1.0, 0.8, 0.3, 0.2)
 
@@ -42,9 +41,9 @@ def adaptor_file(encoder: Encoder) -> Path | None:
     return None
 
 
-def is_student(file: Path) -> bool:
-    """Return whether a file of weights is a student's."""
-    return file.stem.endswith("-student")
+def layers_file(file: Path) -> Path:
+    """Return where a student has its layers, given the file of its other weights."""
+    return file.with_suffix(".safetensors")
 
 
 def load_weights(file: Path) -> dict[str, Any]:

@@ -21,7 +21,7 @@ RECENT = 8192  # texts whose vectors are kept at hand
 
 
 class Model(Portable):
-    """Glosses go through `encoder`, and texts through `reader`, which may have fewer layers."""
+    """Glosses go through `encoder`, and texts through `reader`, which may be a student."""
 
     def __init__(self, encoder: str, adapt: bool = True) -> None:
         self.name = encoder
@@ -29,11 +29,11 @@ class Model(Portable):
         self.adaptor = adaptor.adaptor_file(self.encoder) if adapt else None
         if adapt and self.adaptor is None and encoder in ADAPTED:
             raise WsdError(f"The weights for {encoder} are missing. Install the package again.")
-        if self.adaptor and adaptor.is_student(self.adaptor):
-            self.reader = Encoder(encoder, adaptor.STUDENT_DEPTH)
+        if self.adaptor and (layers := adaptor.layers_file(self.adaptor)).exists():
+            self.reader = Encoder(encoder, layers)
         self.multiply = Multiplier()
         self.width = len(self.weights["text_centre"])
-        self.identity = digest(self.encoder.identity, self.adaptor)
+        self.identity = digest(self.encoder.identity, self.reader.identity, self.adaptor)
 
     def read(
         self, texts: Sequence[str], spans: Sequence[Sequence[Span]] = ()

@@ -15,6 +15,7 @@ from wsd_lib.training.shipped.job import Job
 STEPS: dict[str, Callable[[Job], None]] = {
     "adaptors": networks.train_adaptors,
     "teacher": calibrating.fit_teacher,
+    "assistant": networks.train_assistant,
     "student": networks.train_student,
     "contextual": calibrating.fit_contextual,
     "glossaries": calibrating.fit_glossaries,
