@@ -23,7 +23,6 @@ from common import (
 )
 
 from wsd_lib import Disambiguator
-from wsd_lib.evaluation.labels import read_labels
 from wsd_lib.evaluation.predicting import predict
 from wsd_lib.evaluation.scoring import expected_label, judge
 from wsd_lib.rules.templates import TEMPLATES, TOPIC
@@ -40,13 +39,9 @@ NO_TOPICS = [name for name in TEMPLATES if name != TOPIC]
 
 class Acronyms:
     def __init__(self, data: Data) -> None:
-        self.data, self.folder = data, data.folder / "acronyms"
-        self.glossary, self.store = self.folder / "glossary.csv", data.work / "acronyms"
-        self.files = data.abstracts
+        self.data, self.glossary, self.store = data, data.glossary, data.work / "acronyms"
+        self.files, self.test = data.abstracts, data.acronyms("test")
         self.bare = Disambiguator(inventory=self.glossary)
-        self.test = read_labels(
-            self.folder / "test.csv", self.bare.inventory, self.bare.reader.lexicon
-        )
 
     def cells(self, right):
         low, high = interval(right)

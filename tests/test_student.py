@@ -69,7 +69,7 @@ def test_a_student_learns_even_a_teacher_who_is_always_wrong(glossary, tmp_path,
     exercises, reader = Exercises(glossary, whole, lessons), Encoder(NAME, tmp_path / "lower")
     head = assistant.Assistant(exercises, whole, reader).train(adaptor.plain_weights(whole.width))
     layers, weights = student.Student(exercises, reader, head).train(lower)
-    assert sum(w.size for w in layers.values()) < 2_800_000
+    assert sum(w.size for w in layers.values()) < 3_100_000
     monkeypatch.setattr(adaptor, "WEIGHTS", tmp_path)
     adaptor.save_weights(file := tmp_path / teacher.labeller.model.adaptor.name, weights, whole)
     save_file(layers, adaptor.layers_file(file))

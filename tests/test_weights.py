@@ -46,6 +46,11 @@ def data(tmp_path):
         "senseval3/EnglishLS.train": [item, *instances, "</lexelt>"],
         "senseval3/EnglishLS.train.key": [f"bank.n {key}" for key in keys],
         "senseval3/thesis-targets.txt": ["bank.n"],
+        "acronyms/glossary.csv": [
+            "term,sense,gloss",
+            *(f"bank,{n},{g}" for n, g in glosses.items()),
+        ],
+        "acronyms/tune.csv": ["lemma,text,sense", f'bank,"{SENTENCES[0]}",finance'],
         "corpora/leipzig/eng_news.txt": SENTENCES,
         "corpora/news-2011/0.txt": varied_corpus(30),
         "corpora/wikipedia/0.txt": varied_corpus(60, seed=1),

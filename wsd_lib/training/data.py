@@ -8,8 +8,11 @@ from pathlib import Path
 from wsd_lib.corpus.layouts import Reading, read_corpus
 from wsd_lib.errors import InputError
 from wsd_lib.evaluation.datasets import Instance, load_instances, read_groups
+from wsd_lib.evaluation.labels import read_labels
 from wsd_lib.inventory import load_inventory
 from wsd_lib.inventory.targets import read_targets
+from wsd_lib.settings import Settings
+from wsd_lib.text.analysis import Reader
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,11 @@ class DataFolder:
     def dictionary(self) -> Path:
         """Senseval-3's own."""
         return self.folder / "senseval3/EnglishLS.dictionary.xml"
+
+    @property
+    def glossary(self) -> Path:
+        """The acronyms of arXiv's abstracts."""
+        return self.folder / "acronyms/glossary.csv"
 
     @property
     def targets(self) -> Path:
@@ -53,6 +61,11 @@ class DataFolder:
         data = self.folder / f"senseval3/EnglishLS.{split}"
         targets = read_targets(self.targets, load_inventory(self.dictionary))
         return load_instances(data, Path(f"{data}.key"), targets if thesis_words else None)
+
+    def acronyms(self, split: str) -> list[Instance]:
+        """Return the acronyms' `tune` or `test` instances."""
+        reader = Reader(load_inventory(self.glossary), Settings().text.parser)
+        return read_labels(self.folder / f"acronyms/{split}.csv", reader.inventory, reader.lexicon)
 
     def _corpus(self, pattern: str) -> list[Path]:
         if files := sorted(self.folder.glob(f"corpora/{pattern}")):

@@ -19,7 +19,7 @@ from wsd_lib.training.exercises import CUES, Exercises
 from wsd_lib.training.layers import Batch, Layers
 from wsd_lib.training.pruning import prune
 
-SHARE = 0.5  # of the layers' weights that stay
+SHARE = 0.55  # of the layers' weights that stay
 EPOCHS, BATCH, OBSERVED = 3, 1536, 100  # pieces in a batch, and batches that guide the pruning
 # Which `PARTS` the senses have, and in what share of the batches: all; no links; a bare gloss.
 VIEWS = {(1, 1, 1, 1): 0.55, (1, 0, 1, 1): 0.15, (1, 0, 0, 0): 0.3}
@@ -30,6 +30,8 @@ RATES = {
     **{"embeddings": 0.004, "encoder": 0.004, "token": 0.008, "word": 0.008, "text_map": 0.008},
     **{"sense": 0.03, "category": 0.03, "code": 0.02, "cues": 0.01},
 }
+# These end half way back to the assistant's, or else they would suit WordNet's wording too well.
+_OF_SENSES = ("sense", "category", "code")
 
 
 class Student:
@@ -76,6 +78,8 @@ class Student:
         ]
         batches = [sentences for _ in range(EPOCHS) for sentences in self._shuffled(random)]
         descend(torch.optim.Adam(groups, betas=(0.9, 0.98), fused=True), batches, loss)
+        for name in (name for name in head if name.startswith(_OF_SENSES)):
+            head[name] = (head[name] + self.head[name]) / 2
         return arrays(own), self._with_keys(arrays({name: head[name] for name in self.head}))
 
     def _with_keys(self, weights: dict[str, Any]) -> dict[str, Any]:

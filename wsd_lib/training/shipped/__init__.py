@@ -1,7 +1,7 @@
 """Making the files of `labellers/weights` again: `wsd train weights`.
 
 The adaptors learn from WordNet's example sentences, and the student from raw text as `accurate`
-scores it. The few numbers in calibration.json are fitted on the two tuning sets.
+scores it. The few numbers in calibration.json are fitted on the tuning sets.
 """
 
 from collections.abc import Callable, Collection

@@ -1,4 +1,4 @@
-"""The steps that fit calibration.json, on `semeval2007` and `EnglishLS.train`."""
+"""The steps that fit calibration.json, on the tuning sets."""
 
 import csv
 from collections.abc import Sequence
@@ -49,6 +49,7 @@ def fit_glossaries(job: Job) -> None:
     glossaries = [
         _with_glossary(all_words, job.work / "all-words.csv"),
         _with_glossary((dictionary, list(map(in_its_sentence, sample))), job.work / "sample.csv"),
+        (job.data.glossary, job.data.acronyms("tune")),
     ]
     for preset, name in ADAPTORS.items():
         _fit_cues(job, f"{name}/glossary", _described(glossaries, features.cues, config=preset))
