@@ -46,10 +46,7 @@ def data(tmp_path):
         "senseval3/EnglishLS.train": [item, *instances, "</lexelt>"],
         "senseval3/EnglishLS.train.key": [f"bank.n {key}" for key in keys],
         "senseval3/thesis-targets.txt": ["bank.n"],
-        "acronyms/glossary.csv": [
-            "term,sense,gloss",
-            *(f"bank,{n},{g}" for n, g in glosses.items()),
-        ],
+        "acronyms/glossary.csv": GLOSSARY.read_text().splitlines()[:3],
         "acronyms/tune.csv": ["lemma,text,sense", f'bank,"{SENTENCES[0]}",finance'],
         "corpora/leipzig/eng_news.txt": SENTENCES,
         "corpora/news-2011/0.txt": varied_corpus(30),

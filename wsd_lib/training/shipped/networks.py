@@ -24,7 +24,7 @@ from wsd_lib.training.lessons import Lessons, most_instructive, teach
 from wsd_lib.training.shipped.job import ADAPTORS, Job
 from wsd_lib.training.student import Student
 
-ASSISTANTS, STUDENTS, STEP = 90_000, 50_000, 2000  # sentences: of each, and between two saves
+ASSISTANTS, STUDENTS, STEP = 90_000, 76_000, 2000  # sentences: of each, and between two saves
 
 
 def train_adaptors(job: Job) -> None:
