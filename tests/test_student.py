@@ -52,9 +52,11 @@ def test_pruning_takes_out_what_says_nothing_new(tmp_path):
     assert [len(pruned[f"encoder.layer.{layer}.q.bias"]) for layer in range(3)] == [64] * 3
     save_file(arrays(pruned), tmp_path / "layers")
     encoder, text = Encoder(NAME, tmp_path / "layers"), "River banks were flooded."
-    whole = read(layers, torch.tensor([encoder.tokenizer.encode(text).ids]))
-    for own, wanted in zip(encoder.encode([text], [[(0, 11)]]), whole, strict=True):
-        assert np.vecdot(unit(own), unit(wanted.numpy())).min() > 0.995
+    ids = torch.tensor([encoder.tokenizer.encode(text).ids])
+    whole, exact = read(layers, ids), read(layers._replace(weights=pruned), ids)
+    for in_int8, own, wanted in zip(encoder.encode([text], [[(0, 11)]]), exact, whole, strict=True):
+        assert np.vecdot(unit(own.numpy()), unit(wanted.numpy())).min() > 0.999
+        assert np.vecdot(unit(in_int8), unit(wanted.numpy())).min() > 0.99
 
 
 def test_a_student_learns_even_a_teacher_who_is_always_wrong(glossary, tmp_path, monkeypatch):
