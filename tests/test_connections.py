@@ -10,7 +10,7 @@ from pathlib import Path
 
 import psutil
 import pytest
-from helpers import CORPUS, GLOSSARY, ROOT, WSD
+from helpers import CORPUS, GLOSSARY, ROOT, WSD, wait_for
 
 from wsd_lib.models.cache import cache_folder
 
@@ -65,7 +65,4 @@ def test_local_mining_stays_on_loopback_and_in_a_private_folder(command, newcome
     blocks = [file for file in files if "blockmgr-" in str(file)]
     assert blocks and all(modes.keys() & file.parents for file in blocks)
     assert set(modes.values()) == {0o700}
-    deadline = time.monotonic() + 10  # the JVM may end a moment after the command
-    while list(scratch.iterdir()) and time.monotonic() < deadline:
-        time.sleep(0.1)
-    assert not list(scratch.iterdir())
+    wait_for(lambda: not list(scratch.iterdir()), 10)  # the JVM may end a moment after the command

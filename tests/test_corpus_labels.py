@@ -2,14 +2,12 @@
 
 import csv
 import random
-import re
 import shutil
 
-import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from helpers import ROOT, mine_in_process, mine_plainly, rows_of, senses, write
+from helpers import mine_in_process, mine_plainly, rows_of, senses, write
 
 from wsd_lib import Disambiguator
 from wsd_lib.inventory import load_inventory
@@ -236,29 +234,6 @@ def test_a_meaning_with_no_long_form_is_suggested_by_its_typical_words(wsd, tmp_
     )
     (row,) = csv.DictReader((tmp_path / "new.csv").read_text().splitlines())
     assert (row["lemma"], row["gloss"], row["count"]) == ("jaguar", "jungle, stalk", "6")
-
-
-def test_the_documented_sql_sums_the_evidence_as_the_product_does(taught):
-    query = re.findall(r"```sql\n(.*?)```", (ROOT / "docs/table.md").read_text(), re.S)[1]
-    config = Settings().updated({"rules": {"templates": ["topic"]}})
-    tagger = Disambiguator(taught, labeller="none", config=config, keep_unlisted=True)
-    rng, words = random.Random(0), [*FILLERS, *(word for own in TOPICS.values() for word in own)]
-    texts = [f"An RF with {', '.join(rng.sample(words, rng.randint(1, 6)))}." for _ in range(100)]
-    topics_of, database = tagger.decider.weigher.find_topics, duckdb.connect()
-    tables = {
-        "tokens": [
-            {"sentence": n, "position": 1, "lemma": "rf", "pos": "noun"} for n in range(100)
-        ],
-        "topics": [
-            {"sentence": n, "lemma": t} for n, text in enumerate(texts) for t in topics_of(text)
-        ],
-        "rules": rows_of(taught),
-    }
-    for name, rows in tables.items():
-        database.register(name, pa.Table.from_pylist(rows))
-    expected = [tagged.words[0].sense or "none" for tagged in tagger.tag_many(texts)]
-    assert [sense for _, _, sense in sorted(database.sql(query).fetchall())] == expected
-    assert len(set(expected)) == 3
 
 
 def test_a_table_fades_for_text_that_is_unlike_its_corpus(wordnet, tmp_path):

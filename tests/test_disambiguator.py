@@ -5,8 +5,9 @@ import pytest
 import spacy
 from helpers import GLOSSARY, SENTENCES, senses, write
 
-from wsd_lib import Disambiguator, WsdError, disambiguator
+from wsd_lib import Disambiguator, WsdError
 from wsd_lib.settings import Settings
+from wsd_lib.tagging import stretches
 
 
 def test_context_decides(tagger):
@@ -92,8 +93,9 @@ def test_offsets_hold_in_any_text(config, mined):
 
 
 def test_a_text_past_the_record_limit_is_tagged_whole(mined, monkeypatch):
-    monkeypatch.setattr(disambiguator, "MAX_RECORD", 200)
+    monkeypatch.setattr(stretches, "MAX_RECORD", 200)
     text = " ".join(SENTENCES[:16])
+    assert len(list(stretches.stretches_of(text))) > 3
     words = Disambiguator(mined).tag(text).words
     assert [text[word.start : word.end] for word in words] == ["bank"] * 16
 

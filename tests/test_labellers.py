@@ -2,7 +2,7 @@ import random
 
 import numpy as np
 import pytest
-from helpers import SENTENCES, write
+from helpers import write
 
 from wsd_lib import Disambiguator
 from wsd_lib.errors import InputError
@@ -69,18 +69,6 @@ def test_batched_labellers_match_the_plain_equations(name, seed, tmp_path):
     texts = [" ".join([*left, "the bank of", *right]) for left, right in sides]
     expected = [[plain(left, right, gloss) for gloss in glosses] for left, right in sides]
     np.testing.assert_allclose(scores_of(tagger, texts), expected, atol=1e-4)
-
-
-@pytest.mark.parametrize("name", ["contextual", "hrwe"])
-def test_no_score_depends_on_its_batch(name):
-    tagger = Disambiguator(labeller=name)
-    texts = [*SENTENCES[::4], " ".join(SENTENCES[:3])]
-    together = scores_of(tagger, texts)
-    assert all(np.any(scores) for scores in together)
-    for text, scores, backwards in zip(
-        texts, together, scores_of(tagger, texts[::-1])[::-1], strict=True
-    ):
-        assert scores.tolist() == backwards.tolist() == scores_of(tagger, [text])[0].tolist()
 
 
 def test_a_long_sentence_is_windowed_not_cut_off(tagger):

@@ -8,7 +8,17 @@ from itertools import pairwise
 
 import pytest
 from chispa import assert_df_equality
-from helpers import CORPUS, GLOSSARY, SENTENCES, label, mine_plainly, rows_of, varied_corpus, write
+from helpers import (
+    CORPUS,
+    GLOSSARY,
+    SENTENCES,
+    label,
+    mine_plainly,
+    rows_of,
+    senses,
+    varied_corpus,
+    write,
+)
 
 from wsd_lib import Disambiguator
 from wsd_lib.settings import Settings, resolve_settings
@@ -133,13 +143,9 @@ def test_bad_input_leaves_the_table_untouched(options, message, store, wsd, tmp_
 
 def test_no_target_in_the_corpus_and_no_examples(wsd, tmp_path):
     assert mine(wsd, tmp_path / "s", write(tmp_path / "a.txt", "Nothing here."))["rules"] == 0
-    assert senses_in(Disambiguator(tmp_path / "s"), SENTENCES[0]) == ["finance"]
+    assert senses(Disambiguator(tmp_path / "s").tag(SENTENCES[0])) == {"bank": "finance"}
     mine(wsd, tmp_path / "s", CORPUS, "--no-examples")
     assert "[" not in wsd("rules", "show", "bank", "--rules", tmp_path / "s", "--examples").out
-
-
-def senses_in(tagger, text):
-    return [word.sense for word in tagger.tag(text).words]
 
 
 @pytest.mark.slow

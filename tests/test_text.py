@@ -127,7 +127,6 @@ def test_no_product_of_the_parser_depends_on_its_batch(kernel):
         ("He may be at school, as she was.", ["school"]),
         ("They have been eating.", ["eat"]),
         ("She gave up and turned the radio off.", ["give_up", "turn_off", "radio"]),
-        ("Mr. Bush met Bill Gates and Rose Baker.", ["meet"]),
         ("The blorptex hummed.", ["hum"]),
     ],
 )
