@@ -200,13 +200,10 @@ def test_a_slow_pipe_is_answered_line_by_line_and_a_flood_in_order(mined):
 def test_commands_import_only_what_they_need(arguments, unwanted, tagger, mined):
     arguments = arguments + [mined] * ("--rules" in arguments)
     script = "import atexit, sys; atexit.register(lambda: print(*sys.modules))\n"
-    script += "from wsd_lib.cli.main import main; main()"
+    script += "from wsd_lib.cli.main import main; sys.exit(main())"
     run = subprocess.run([sys.executable, "-c", script, *arguments], capture_output=True, text=True)
-    assert (
-        "error" not in run.stderr
-        and "wsd_lib" in run.stdout.split()
-        and unwanted.isdisjoint(run.stdout.split())
-    )
+    assert run.returncode == 0, run.stderr
+    assert "wsd_lib" in run.stdout.split() and unwanted.isdisjoint(run.stdout.split())
 
 
 @pytest.mark.parametrize("command", ["suggest", "review"])
