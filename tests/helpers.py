@@ -7,6 +7,7 @@ import time
 from collections import Counter
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
@@ -60,6 +61,13 @@ def rows_of(store):
 
 def senses(tagged):
     return {word.text: word.sense for word in tagged.words}
+
+
+def scores_of(tagger, texts):
+    """Return the labeller's scores for each text."""
+    records = tagger.reader.read(texts)
+    sizes = [sum(found.word.size for found in record.occurrences) for record in records]
+    return np.split(tagger.labeller.score(records), np.cumsum(sizes)[:-1])
 
 
 def varied_corpus(size, seed=0):

@@ -194,11 +194,9 @@ def test_a_slow_pipe_is_answered_line_by_line_and_a_flood_in_order(mined):
     [
         (["--help"], {"numpy", "pyarrow"}),
         (["tag", "--text", "a bank"], {"pyspark", "torch", "nltk"}),
-        (["tag", "--text", "a bank", "--rules"], {"pyspark", "torch", "pandas", "spacy.cli"}),
     ],
 )
-def test_commands_import_only_what_they_need(arguments, unwanted, tagger, mined):
-    arguments = arguments + [mined] * ("--rules" in arguments)
+def test_commands_import_only_what_they_need(arguments, unwanted, tagger):
     script = "import atexit, sys; atexit.register(lambda: print(*sys.modules))\n"
     script += "from wsd_lib.cli.main import main; sys.exit(main())"
     run = subprocess.run([sys.executable, "-c", script, *arguments], capture_output=True, text=True)
@@ -225,3 +223,13 @@ def test_a_csv_export_is_spelled_like_any_sheet(tmp_path):
     flat = [[*row[:-1], "\n".join(row[-1] or ())] for row in rows]
     write_sheet(tmp_path / "sheet.csv", header, flat)
     assert (tmp_path / "export.csv").read_bytes() == (tmp_path / "sheet.csv").read_bytes()
+
+
+def test_one_sentence_waits_for_no_library_that_it_does_not_use(store):
+    script = (
+        "import sys; from wsd_lib.cli.main import main;"
+        "assert not main(['tag', '--text', 'The muddy bank.', '--rules', sys.argv[1]]);"
+        "assert not {'torch', 'pandas', 'pyspark', 'spacy.cli'} & sys.modules.keys()"
+    )
+    command = [sys.executable, "-c", script, store]
+    assert "river" in subprocess.run(command, check=True, capture_output=True, text=True).stdout

@@ -6,10 +6,9 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-import numpy as np
 import pyarrow as pa
 import pytest
-from helpers import SENTENCES, label, sorted_rows, varied_corpus
+from helpers import SENTENCES, label, scores_of, sorted_rows, varied_corpus
 
 from wsd_lib import Disambiguator
 from wsd_lib.mining.labelling import RecordLabeller
@@ -28,9 +27,7 @@ def in_every_batching(work, texts):
 
 def check_tagging(tagger):
     def results(texts):
-        records = tagger.reader.read(texts)
-        sizes = [sum(found.word.size for found in record.occurrences) for record in records]
-        scores = np.split(tagger.labeller.score(records), np.cumsum(sizes)[:-1])
+        scores = scores_of(tagger, texts)
         assert all(own.any() for own in scores)
         answers = (tagged.words for tagged in tagger.tag_many(texts, explain=True))
         return zip(texts, zip((own.tolist() for own in scores), answers, strict=True), strict=True)

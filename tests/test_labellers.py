@@ -2,7 +2,7 @@ import random
 
 import numpy as np
 import pytest
-from helpers import write
+from helpers import scores_of, write
 
 from wsd_lib import Disambiguator
 from wsd_lib.errors import InputError
@@ -12,13 +12,6 @@ from wsd_lib.labellers.overlap import top_words
 from wsd_lib.settings import Settings
 
 WORDS = [f"z{a}{b}" for a in "bcdfg" for b in "aeiou"]
-
-
-def scores_of(tagger, texts):
-    """Return the labeller's scores for each text."""
-    records = tagger.reader.read(texts)
-    sizes = [sum(found.word.size for found in record.occurrences) for record in records]
-    return np.split(tagger.labeller.score(records), np.cumsum(sizes)[:-1])
 
 
 def test_figure_3_4():
