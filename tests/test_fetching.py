@@ -107,6 +107,13 @@ def test_a_model_with_no_pin_is_taken_as_it_is_if_it_is_complete(mirror):
     assert weights_of("other/model") == f"any {WEIGHTS}"
 
 
+@pytest.mark.parametrize("timeout", ["HF_HUB_ETAG_TIMEOUT", "HF_HUB_DOWNLOAD_TIMEOUT"])
+def test_a_timeout_that_means_never_does_not_stop_the_download(timeout, mirror, monkeypatch):
+    monkeypatch.setattr(constants, timeout, 10**9)
+    publish(mirror, COMMIT, "pinned")
+    assert weights_of(NAME) == f"pinned {WEIGHTS}"
+
+
 def test_offline_the_model_comes_from_the_cache_of_hugging_face(mirror, tmp_path, monkeypatch):
     monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
     with pytest.raises(WsdError, match="Could not fetch the encoder"):

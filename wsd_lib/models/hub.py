@@ -12,6 +12,7 @@ from wsd_lib.models.pins import ENCODERS, sha256
 from wsd_lib.support.progress import log
 
 MAIN = "main"
+LONGEST_WAIT = 24 * 3600  # seconds; a timeout of 25 days overflows in the hub's HTTP library
 
 
 def fetched_encoder(name: str) -> Path:
@@ -32,6 +33,8 @@ def _fetch(name: str, folder: Path) -> None:
     from huggingface_hub import constants
 
     constants.HF_HUB_DISABLE_TELEMETRY = True  # in case the program imported it before us
+    constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, LONGEST_WAIT)
+    constants.HF_HUB_DOWNLOAD_TIMEOUT = min(constants.HF_HUB_DOWNLOAD_TIMEOUT, LONGEST_WAIT)
     log.info("Fetching the encoder %s from Hugging Face", name)
     pin = ENCODERS.get(name)
     folder.mkdir()
