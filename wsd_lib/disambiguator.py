@@ -186,9 +186,10 @@ class Disambiguator:
         return joined(chain.from_iterable(answered))
 
     def _read(self, batch: list[Stretch]) -> list[Record]:
-        if self.labeller and len(batch) == 1 and not batch[0].record:
-            self.labeller.expect(batch[0].prose.text)
-        read = iter(self.reader.read(stretch.prose.text for stretch in batch if not stretch.record))
+        texts = [stretch.prose.text for stretch in batch if not stretch.record]
+        if self.labeller:
+            self.labeller.expect(texts)
+        read = iter(self.reader.read(texts))
         records = [stretch.record or next(read) for stretch in batch]
         if self.table and self.table.pinned_templates:
             for sentence in (sentence for record in records for sentence in record.sentences):

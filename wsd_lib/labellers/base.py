@@ -38,8 +38,8 @@ class Labeller(Portable, ABC):
     def prepare(self, words: Sequence[int] | Ints) -> None:
         """Do now what scoring these words would do on first use, so that workers need not."""
 
-    def expect(self, text: str) -> None:
-        """Hear of a lone record that is about to be analysed, and begin what needs no analysis."""
+    def expect(self, texts: Sequence[str]) -> None:
+        """Hear of records that are about to be analysed, and begin what needs no analysis."""
 
     def score(self, records: Sequence[Record]) -> Floats:
         """Return, as a ragged array, a score for each sense of each occurrence.

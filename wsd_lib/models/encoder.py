@@ -1,11 +1,12 @@
 """Contextual token vectors from a transformer on ONNX Runtime."""
 
+import os
 from collections import defaultdict
-from collections.abc import Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from functools import cached_property
+from collections.abc import Mapping, Sequence
+from concurrent.futures import Future
+from functools import cached_property, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from wsd_lib.models.sessions import has_gpu, open_session
 from wsd_lib.support.arrays import Floats, Ints, bounds_of, ranges
 from wsd_lib.support.files import digest
 from wsd_lib.support.portable import Portable
-from wsd_lib.support.runtime import in_threads
+from wsd_lib.support.runtime import in_background, in_threads
 from wsd_lib.support.versions import code_version
 
 Span = tuple[int, int]
@@ -24,6 +25,14 @@ LAYERS = 3  # the last layer, then two inner ones
 MARGIN = 32  # pieces on each side of a window that only give context to the rest
 CALL = 256  # pieces in a call; more would fall out of the processor's cache
 GPU_CALL = 16_384
+
+
+class _Text(NamedTuple):
+    """A text in word pieces and, if it was expected, its row in a call that is under way."""
+
+    pieces: Any
+    call: Future[list[Floats]] | None = None
+    row: int = 0
 
 
 class Encoder(Portable):
@@ -43,35 +52,42 @@ class Encoder(Portable):
 
         `spans` lists some for each text, and their vectors follow one another.
         """
-        encodings, spans = list(map(self.tokenizer.encode, texts)), spans or [()] * len(texts)
+        latest, earlier = self._expected[os.getpid()]
+        known = [latest.get(t) or earlier.get(t) or _Text(self.tokenizer.encode(t)) for t in texts]
+        spans = spans or [()] * len(texts)
         edges = bounds_of([len(own) for own in spans])
         means = np.empty((len(texts), self.width), np.float32)
         words = np.zeros((edges[-1], LAYERS, self.width), np.float32)
 
         def encode(group: list[int]) -> None:
-            ids = np.array([encodings[at].ids for at in group])
-            begun = self._begun.pop(texts[group[0]], None) if len(group) == 1 else None
-            layers = begun.result() if begun else self._run_in_windows(ids)
+            own = [known[at] for at in group]
+            if (call := own[0].call) and not call.cancel():
+                layers = [layer[[text.row for text in own]] for layer in call.result()]
+            else:
+                layers = self._run_in_windows(np.array([text.pieces.ids for text in own]))
             means[group] = layers[0].mean(axis=1)
             counts = edges[np.add(group, 1)] - edges[group]
             if counts.any():
                 owners = np.repeat(np.arange(len(group)), counts)
-                pieces = np.array([encodings[at].offsets for at in group])[owners]
+                pieces = np.array([text.pieces.offsets for text in own])[owners]
                 wanted = np.array([span for at in group for span in spans[at]])
                 inside = (pieces[..., 1] > wanted[:, :1]) & (pieces[..., 0] < wanted[:, 1:])
                 words[ranges(edges[group], bounds_of(counts))] = _pool(layers, owners, inside)
 
-        in_threads(encode, _calls(list(map(len, encodings))))
+        in_threads(encode, _calls(known))
         return means, words
 
     def expect(self, texts: Sequence[str]) -> None:
-        """Begin on a few texts in another thread, while the caller finds their spans."""
-        session, pool = self._session, ThreadPoolExecutor(1)
-        self._begun.clear()
-        for text in texts:
-            if len(ids := self.tokenizer.encode(text).ids) <= LONGEST:
-                self._begun[text] = pool.submit(session.run, None, {"ids": np.array([ids])})
-        pool.shutdown(wait=False)
+        """Begin on texts in other threads, while the caller finds their spans.
+
+        Those of the call before are kept as well, since reading is a batch ahead of deciding.
+        """
+        known, begun, _ = [_Text(self.tokenizer.encode(text)) for text in texts], {}, self._session
+        for group in _calls(known):
+            ids = np.array([known[at].pieces.ids for at in group])
+            call = in_background(partial(self._run_in_windows, ids))
+            begun |= {texts[at]: _Text(known[at].pieces, call, row) for row, at in enumerate(group)}
+        self._expected[os.getpid()] = begun, self._expected[os.getpid()][0]
 
     def knows(self, word: str) -> bool:
         """Return whether the word is whole in the model's vocabulary."""
@@ -96,8 +112,9 @@ class Encoder(Portable):
         return [np.hstack(layer) for layer in zip(*parts, strict=True)]
 
     @cached_property
-    def _begun(self) -> dict[str, Future[list[Floats]]]:
-        return {}
+    def _expected(self) -> dict[int, tuple[Mapping[str, _Text], Mapping[str, _Text]]]:
+        """By process, since a forked one has none of the threads."""
+        return defaultdict(lambda: ({}, {}))
 
     @cached_property
     def _session(self) -> Any:
@@ -114,12 +131,12 @@ class Encoder(Portable):
         return tokenizer
 
 
-def _calls(lengths: list[int]) -> list[list[int]]:
+def _calls(texts: list[_Text]) -> list[list[int]]:
     """Return the numbers of the texts that go into each call."""
-    by_length, calls, size = defaultdict(list), [], GPU_CALL if has_gpu() else CALL
-    for at, length in enumerate(lengths):
-        by_length[length].append(at)
-    for length, group in by_length.items():
+    alike, calls, size = defaultdict(list), [], GPU_CALL if has_gpu() else CALL
+    for at, text in enumerate(texts):
+        alike[len(text.pieces), text.call].append(at)
+    for (length, _), group in alike.items():
         count = min(round(len(group) * length / size) or 1, len(group))
         calls += [group[at::count] for at in range(count)]
     return calls

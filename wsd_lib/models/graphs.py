@@ -25,9 +25,9 @@ class Graph:
         self.nodes.append(helper.make_node(operation, names, [output], **attributes))
         return output
 
-    def constant(self, value: Any) -> str:
+    def constant(self, value: Any, name: str = "") -> str:
         """Store an array, and return its name."""
-        name = f"constant{len(self.constants)}"
+        name = name or f"constant{len(self.constants)}"
         self.constants.append(numpy_helper.from_array(np.array(value, order="C"), name))
         return name
 

@@ -4,6 +4,7 @@ BLAS kernels round a row by its place among the others, so a text's scores would
 batch. ONNX Runtime's kernels add up every row in the same order.
 """
 
+from collections.abc import Hashable
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -17,23 +18,25 @@ from wsd_lib.support.portable import Portable
 
 
 class Multiplier(Portable):
-    """Multiplies rows by a matrix, in float32."""
+    """Multiplies rows by a network's matrices, in float32. Each is laid out for that once."""
 
     def __init__(self) -> None:
         self.graph = cached("graphs/product.onnx", _write_graph)
 
     def __call__(self, rows: Floats, matrix: Floats) -> Floats:
-        """Return `rows @ matrix`."""
-        # One row alone has its own kernel, and so has one column.
-        left = np.repeat(rows, 2, axis=0) if len(rows) == 1 else rows
-        right = np.repeat(matrix, 2, axis=1) if matrix.shape[1] == 1 else matrix
-        inputs = {"rows": left.astype(np.float32, copy=False), "matrix": right}
-        product: Floats = self._session.run(None, inputs)[0]
-        return product[: len(rows), : matrix.shape[1]]
+        """Return `rows @ matrix`. The matrix is known by its memory, so it must never change."""
+        key = matrix.ctypes.data, matrix.shape, matrix.strides
+        if key not in self._sessions:
+            laid_out = np.ascontiguousarray(matrix, np.float32)
+            self._sessions[key] = open_session(self.graph, matrix=laid_out), matrix
+        inputs = {"rows": rows.astype(np.float32, copy=False)}
+        product: Floats = self._sessions[key][0].run(None, inputs)[0]
+        return product
 
     @cached_property
-    def _session(self) -> Any:
-        return open_session(self.graph)
+    def _sessions(self) -> dict[Hashable, tuple[Any, Floats]]:
+        """Each with its matrix, so that no other gets that memory."""
+        return {}
 
 
 class SteadyMatrix:
@@ -55,5 +58,5 @@ def _write_graph(path: Path) -> None:
     from wsd_lib.models.graphs import Graph
 
     graph = Graph()
-    product = graph.add("MatMul", "rows", "matrix")
-    graph.save(path, {"rows": np.float32, "matrix": np.float32}, {product: np.float32})
+    product = graph.add("MatMul", "rows", graph.constant(np.zeros((1, 1), np.float32), "matrix"))
+    graph.save(path, {"rows": np.float32}, {product: np.float32})

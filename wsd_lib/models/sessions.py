@@ -4,18 +4,28 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from wsd_lib.support.arrays import Floats
+
 _CUDA = "CUDAExecutionProvider"
 
 
-def open_session(model: Path, gpu: bool = False) -> Any:
-    """Return a session that uses one thread a call; `in_threads` spreads calls over the cores."""
+def open_session(model: Path, gpu: bool = False, **constants: Floats) -> Any:
+    """Return a session that uses one thread a call; `in_threads` spreads calls over the cores.
+
+    `constants` replace the graph's own of those names.
+    """
     onnxruntime = _onnxruntime()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.enable_mem_pattern = False  # it would plan, and keep a plan, for every new shape
     options.log_severity_level = 3
     providers = [_CUDA] * (gpu and has_gpu()) + ["CPUExecutionProvider"]
-    return onnxruntime.InferenceSession(model, options, providers)
+    values = {name: onnxruntime.OrtValue.ortvalue_from_numpy(a) for name, a in constants.items()}
+    for name, value in values.items():
+        options.add_initializer(name, value)
+    session = onnxruntime.InferenceSession(model, options, providers)
+    session.constants = values  # it does not copy them, nor keep them alive
+    return session
 
 
 @cache

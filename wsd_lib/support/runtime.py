@@ -8,7 +8,7 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
@@ -61,6 +61,17 @@ def in_threads(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
             lambda at: list(map(work, items[at : at + step])), range(0, len(items), step)
         )
         return [result for part in parts for result in part]
+
+
+def in_background(work: Callable[[], R]) -> Future[R]:
+    """Have `work` done on the cores that the interpreter leaves."""
+    return _threads_of(os.getpid()).submit(work)
+
+
+@cache
+def _threads_of(process: int) -> ThreadPoolExecutor:
+    """They stay, since starting one takes a tenth as long as tagging a sentence."""
+    return ThreadPoolExecutor(max(thread_count() - 1, 1))
 
 
 def scratch_folder() -> Path:

@@ -21,7 +21,7 @@ _ANY_SIGN = re.compile(rf"[<&\[*_`~#@\n{IRREGULAR}]")
 def prose_of(text: str) -> Prose:
     """Return what is to be read of a text."""
     prose = Prose(encodable(text))
-    if not (_ANY_SIGN.search(text) or "://" in text or "www." in text):
+    if not (_ANY_SIGN.search(text.rstrip()) or "://" in text or "www." in text):
         return prose
     if is_markdown(prose.text) and not is_page(prose.text):
         prose = without_markdown(prose)

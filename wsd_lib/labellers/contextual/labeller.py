@@ -24,7 +24,6 @@ from wsd_lib.text.records import Occurrence, Record, split_record
 # How fast another use's weight falls with its cosine: in general, and from a clause of its own.
 LIKENESS, LIKENESS_IN_A_CLAUSE = 3.0, 12.0
 AT_ONCE = 5000  # occurrences whose cues are held; a record with more is read in parts
-SHORT = 500  # characters; a longer record has sentences enough for all cores
 MOST_USES = 256  # of one word in one record, to which each use is compared
 
 
@@ -57,10 +56,13 @@ class Contextual(VectorLabeller):
         """Leave the adapted vectors out, which are made to meet words and not each other."""
         return self.sense_vectors(senses)[:, : self.model.width]
 
-    def expect(self, text: str) -> None:
+    def expect(self, texts: Sequence[str]) -> None:
         """Nearly every sentence has a word of a general dictionary, so it will be read."""
-        if self.inventory.is_general and len(text) <= SHORT and thread_count() > 1:
-            self.model.reader.expect([text[s.start : s.end] for s in split_record(text).sentences])
+        if self.inventory.is_general and thread_count() > 1:
+            records = map(split_record, texts)
+            self.model.reader.expect(
+                [r.text[s.start : s.end] for r in records for s in r.sentences]
+            )
 
     def score_records(self, records: Sequence[Record]) -> list[Floats]:
         """Compare each occurrence's senses with its query."""
