@@ -1,5 +1,7 @@
 import json
+import multiprocessing
 import random
+from threading import Event
 
 import numpy as np
 import pytest
@@ -73,6 +75,45 @@ def test_texts_of_one_length_do_not_affect_each_other(encoder, seed):
     alone = [encoder.encode([text], [own]) for text, own in zip(texts, spans, strict=True)]
     for together, apart in zip(encoder.encode(texts, spans), zip(*alone, strict=True), strict=True):
         assert together.tolist() == np.concatenate(apart).tolist()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_expecting_texts_changes_no_vector(seed):
+    rng, encoder = random.Random(seed), Encoder(Settings().labeller.encoder)
+    words = ["bank", "river", "money", "the", "zygomatic"]
+    texts = [" ".join(rng.choices(words, k=rng.choice([1, 4, 30, 210]))) for _ in range(40)]
+    spans = [[(0, 3)]] * len(texts)
+    plain = encoder.encode(texts, spans)
+    for _ in range(3):  # some twice, some never, and some too long ago
+        encoder.expect([*rng.choices(texts, k=15), "never asked for"])
+    assert all(map(np.array_equal, encoder.encode(texts, spans), plain))
+
+
+@pytest.mark.filterwarnings("ignore:This process .* is multi-threaded")
+def test_a_forked_process_does_not_wait_for_its_parents_threads(monkeypatch):
+    encoder, began, may_end = Encoder(Settings().labeller.encoder), Event(), Event()
+    plain = encoder.encode(SENTENCES)[0]
+    with monkeypatch.context() as patch:
+        patch.setattr(encoder, "_run_in_windows", lambda _: began.set() or may_end.wait())
+        encoder.expect(SENTENCES)
+    began.wait()
+
+    def check():
+        assert np.array_equal(encoder.encode(SENTENCES)[0], plain)
+
+    (child := multiprocessing.get_context("fork").Process(target=check, daemon=True)).start()
+    may_end.set()
+    child.join(60)
+    assert child.exitcode == 0
+
+
+def test_matrices_that_share_memory_or_follow_in_it_are_told_apart():
+    rng, multiply = np.random.default_rng(0), Multiplier()
+    rows = rng.normal(size=(5, 8))
+    for _ in range(5):
+        square = rng.normal(size=(8, 8)).astype(np.float32)
+        for matrix in square, square.T, square[:, :3], square[:, 3:6]:
+            np.testing.assert_allclose(multiply(rows, matrix), rows @ matrix, atol=1e-5)
 
 
 @pytest.mark.parametrize(
