@@ -95,6 +95,7 @@ def claim_process() -> None:
     """Say that only the product runs here, so that it may change what the whole process does."""
     os.environ[OURS] = "1"
     gc.set_threshold(200_000)  # objects; a batch makes many, and they form no cycles
+    atexit.register(gc.freeze)  # or else the last collections walk through every model
 
 
 def is_ours() -> bool:
