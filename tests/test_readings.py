@@ -49,6 +49,11 @@ def answer_for(tagger, marked):
         *((f"They spoke of [{name}] again.", name.lower()) for name in ("Earth", "NASA", "DNA")),
         ("We left on [Sunday].", "sunday"),
         ("It wrote to the European [Commission].", "commission"),
+        ("The train left at 11:56 [AM].", "a.m."),
+        ("It comes back at four [pm] on Monday.", "p.m."),
+        ("The [PM] spoke in the House.", "pm"),
+        ("It was built in 79 [AD].", "a.d."),
+        ("The 2012 [ad] failed.", "ad"),
     ],
 )
 def test_which_word_is_read(tagger, text, lemma):

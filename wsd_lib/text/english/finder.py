@@ -30,6 +30,8 @@ PARTICLE_VERB = 0.7  # the chance of `pick up` in `picked the book up`, against 
 
 _AUXILIARIES = ("aux", "auxpass")
 _OPENINGS = PREFIXES | NEGATED
+# After a number these are the adverbs that a dictionary writes with full stops.
+_UNDOTTED = frozenset(["am", "pm", "AM", "PM", "AD", "BC", "CE", "BCE"])
 _FIRST = attrgetter("first")
 
 
@@ -45,7 +47,7 @@ class Entry(msgspec.Struct, frozen=True, gc=False):
     """What can be said of a token without its sentence."""
 
     is_word: bool
-    is_plain: bool  # no name, no word of the user's and no prefix, which need a closer look
+    is_plain: bool  # no name, word of the user's, prefix or `PM`, which need a closer look
     sequels: frozenset[str]  # how the terms go on that begin with it
     endings: tuple[str, ...]  # its spellings with which one may go on
     opens_compound: bool
@@ -199,6 +201,9 @@ class Finder(Portable):
                 is_general and is_proper(token) and self.names.is_in_a_persons_name(tokens, at)
             )
             return [] if is_name else readings
+        if token.text in _UNDOTTED and at and tokens[at - 1].tag == "NUM":
+            word = self.inventory.word(".".join(token.form) + ".", "adverb")
+            return [Reading(word, 1.0)] if word else []
         if token.form in _OPENINGS:
             after = "".join(own.form for own in tokens[at + 1 : at + 3])
             if after.startswith("-" if token.form in PREFIXES else "'t"):
@@ -209,10 +214,10 @@ class Finder(Portable):
             readings = sorted(
                 readings, key=lambda reading: not self._is_mostly_adjective(reading.word)
             )
-        for word in (reading.word for reading in readings):
-            chance, excluded = self.names.read(word, tokens, at)
+        for reading in readings:
+            chance, excluded = self.names.read(reading.word, tokens, at)
             if chance:
-                return [Reading(word, chance, excluded)]
+                return [Reading(reading.word, chance, excluded)]
         return []
 
     def _is_mostly_adjective(self, word: Word) -> bool:
@@ -231,9 +236,10 @@ class Finder(Portable):
             is_content = inventory.is_general and token.pos in PARTS_OF_SPEECH
             candidates = self.forms.candidates(token.form) if is_content else []
             openings = tuple(key for key in openings_of(token) if key in inventory.term_prefixes)
+            is_special = token.form in _OPENINGS or token.text in _UNDOTTED
             return Entry(
                 is_word=bool(own or candidates),
-                is_plain=not (own or is_proper(token) or token.form in _OPENINGS),
+                is_plain=not (own or is_proper(token) or is_special),
                 sequels=sequels(openings),
                 endings=tuple({*endings_of(token), token.form.replace("-", "")}),
                 opens_compound=may_open_compound(token),
