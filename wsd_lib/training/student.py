@@ -20,7 +20,7 @@ from wsd_lib.training.layers import Batch, Layers
 from wsd_lib.training.pruning import prune
 
 SHARE = 0.55  # of the layers' weights that stay
-EPOCHS, BATCH, OBSERVED = 2, 1536, 100  # pieces in a batch, and batches that guide the pruning
+EPOCHS, BATCH, OBSERVED = 3, 1536, 100  # pieces in a batch, and batches that guide the pruning
 # Which `PARTS` the senses have, and in what share of the batches: all; no links; a bare gloss.
 VIEWS = {(1, 1, 1, 1): 0.55, (1, 0, 1, 1): 0.15, (1, 0, 0, 0): 0.3}
 NEAR_WORDS, NEAR_TEXTS = 0.3, 0.075  # in the loss, the squared distances from the assistant's

@@ -24,7 +24,7 @@ from wsd_lib.training.lessons import Lessons, most_instructive, teach
 from wsd_lib.training.shipped.job import ADAPTORS, Job
 from wsd_lib.training.student import Student
 
-ASSISTANTS, STUDENTS, STEP = 90_000, 166_000, 2000  # sentences: of each, and between two saves
+ASSISTANTS, STUDENTS, STEP = 90_000, 76_000, 2000  # sentences: of each, and between two saves
 
 
 def train_adaptors(job: Job) -> None:
@@ -47,10 +47,10 @@ def train_assistant(job: Job) -> None:
 
 
 def train_student(job: Job) -> None:
-    """Make the default's student of its assistant, on its sentences and further ones."""
+    """Make the default's student of its assistant, on further sentences if there are any."""
     head, name = _made_by("assistant", _assistant(job)), resolve_settings().labeller.encoder
     whole, file = Encoder(name), _shipped(job, "default")
-    exercises = Exercises(load_inventory(job.wordnet), whole, _lessons(job, STUDENTS))
+    exercises = Exercises(load_inventory(job.wordnet), whole, _lessons(job, STUDENTS, ASSISTANTS))
     student = Student(exercises, _lower_encoder(job, name), load_weights(head))
     layers, weights = student.train(lower_layers(name))
     _save_layers({key: value.astype(np.float16) for key, value in layers.items()}, file)
@@ -86,7 +86,7 @@ def _shipped(job: Job, preset: str) -> Path:
     return job.out / f"{ADAPTORS[preset]}.npz"
 
 
-def _lessons(job: Job, count: int) -> Lessons:
+def _lessons(job: Job, count: int, skipped: int = 0) -> Lessons:
     """Return the teacher's lessons, which are kept in the work folder as they are made."""
     teacher, parts = Disambiguator(inventory=job.wordnet, config="accurate"), []
     assert teacher.labeller is not None
@@ -96,7 +96,8 @@ def _lessons(job: Job, count: int) -> Lessons:
         teacher.labeller.identity,
         calibration_for(teacher.labeller.calibration),
     )
-    sentences = most_instructive(records_of(job.data.lessons), teacher)[:count]
+    sentences = most_instructive(records_of(job.data.lessons), teacher)
+    sentences = (sentences[skipped:] or sentences)[:count]
     with bar("Teaching", len(sentences), "sentences") as progress:
         for at in range(0, len(sentences), STEP):
             own = sentences[at : at + STEP]
