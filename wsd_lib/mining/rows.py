@@ -15,7 +15,7 @@ from wsd_lib.rules.stored import pack, text_hash, word_hash
 from wsd_lib.rules.templates import TEMPLATES, collocations
 from wsd_lib.support.arrays import bounds_of
 from wsd_lib.text.english.definitions import IN_BRACKETS, long_form_at
-from wsd_lib.text.english.topics import TopicWords
+from wsd_lib.text.english.topics import RecordTopics, TopicWords
 from wsd_lib.text.records import Record
 
 QUOTE = 110  # characters on each side of the word in an example
@@ -46,8 +46,7 @@ class _Text:
     """A record's hash and topics, which are worked out only if some row needs them."""
 
     def __init__(self, record: Record, find_topics: TopicWords) -> None:
-        self.record, self.find_topics = record, find_topics
-        self._topics: dict[int, list[str]] = {}
+        self.record, self._topics = record, RecordTopics(record, find_topics)
         self._joined: dict[tuple[int, int], str | None] = {}
 
     @cached_property
@@ -60,15 +59,7 @@ class _Text:
 
     def topics_near(self, number: int, limit: int) -> str | None:
         if (number, limit) not in self._joined:
-            found: dict[str, None] = {}
-            around = range(max(number - limit, 0), min(number + limit, len(self.record.sentences)))
-            for at in sorted(around, key=lambda at: abs(at - number)):
-                if at not in self._topics:
-                    self._topics[at] = self.find_topics(self.sentence(at))
-                found.update(dict.fromkeys(self._topics[at]))
-                if len(found) >= limit:
-                    break
-            self._joined[number, limit] = "\t".join(list(found)[:limit]) or None
+            self._joined[number, limit] = "\t".join(self._topics.near(number, limit)) or None
         return self._joined[number, limit]
 
 

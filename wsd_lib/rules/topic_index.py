@@ -20,6 +20,12 @@ class TopicMatches(NamedTuple):
     shares: Floats  # what the rule adds to that sense's evidence
     rows: Ints  # of the table
 
+    def joined(self, other: "TopicMatches") -> "TopicMatches":
+        """Return the entries of both."""
+        both = [np.concatenate(pair) for pair in zip(self, other, strict=True)]
+        order = both[0].argsort(stable=True)
+        return TopicMatches(*(column[order] for column in both))
+
 
 class TopicIndex:
     """Some rows of a table, sorted by word and topic."""

@@ -18,7 +18,7 @@ from wsd_lib.rules.topic_index import TopicMatches
 from wsd_lib.settings import Settings
 from wsd_lib.support.arrays import Bools, Floats, Ints, spread
 from wsd_lib.tagging.resemblance import Resemblance
-from wsd_lib.text.english.topics import TopicWords
+from wsd_lib.text.english.topics import RecordTopics, TopicWords
 from wsd_lib.text.records import Record, Sentence
 
 if TYPE_CHECKING:
@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 
 SOURCES = ("prior", "context", "rule")
 TRUST_ALONE = 0.5  # the least that mined shares weigh with no labeller, or no other prior
+# With no labeller to read the record: the topics around a sentence, and their worth beside its own.
+NEARBY, NEARBY_WORTH = 60, 0.7
 
 Matches = tuple[Rule, ...]
 
@@ -212,10 +214,24 @@ class Weigher:
     def _match_topics(
         self, table: RuleTable, records: Sequence[Record], words: Ints
     ) -> TopicMatches:
-        own = [(r.text, s) for r in records for s in r.sentences if s.occurrences]
-        sentences = np.arange(len(own)).repeat([len(s.occurrences) for _, s in own])
-        topics = [self.find_topics(text[s.start : s.end]) for text, s in own]
-        return table.topics.match(words, sentences, topics)
+        own = [
+            (topics, at)
+            for topics in (RecordTopics(record, self.find_topics) for record in records)
+            for at, sentence in enumerate(topics.record.sentences)
+            if sentence.occurrences
+        ]
+        sizes = [len(topics.record.sentences[at].occurrences) for topics, at in own]
+        sentences = np.arange(len(own)).repeat(sizes)
+        matches = table.topics.match(words, sentences, [topics.of(at) for topics, at in own])
+        is_guessed = ~table.shares.is_defined[words]
+        if self.has_labeller or not is_guessed.any() or all(len(r.sentences) < 2 for r in records):
+            return matches
+        nearby = [topics.near(at, NEARBY)[len(topics.of(at)) :] for topics, at in own]
+        asked = np.flatnonzero(is_guessed & np.array(list(map(bool, nearby)))[sentences])
+        more = table.topics.match(words[asked], sentences[asked], nearby)
+        return matches.joined(
+            more._replace(owners=asked[more.owners], shares=NEARBY_WORTH * more.shares)
+        )
 
     def _likeness(
         self,

@@ -10,6 +10,7 @@ from wsd_lib.support.memo import memo
 from wsd_lib.support.portable import Portable
 from wsd_lib.text.english.function_words import FUNCTION_TAGS
 from wsd_lib.text.english.lexicon import Lexicon
+from wsd_lib.text.units import Record
 
 _WORD = re.compile(r"\b[^\W\d_]\w{1,29}\b")
 
@@ -33,3 +34,28 @@ class TopicWords(Portable):
             return ""
         readings = self.lexicon.readings(form)
         return readings[0][0] if readings else form
+
+
+class RecordTopics:
+    """The topics of a record's sentences, by their numbers. Each is looked at only when asked."""
+
+    def __init__(self, record: Record, find_topics: TopicWords) -> None:
+        self.record, self.find_topics = record, find_topics
+        self._known: dict[int, list[str]] = {}
+
+    def of(self, number: int) -> list[str]:
+        """Return one sentence's."""
+        if number not in self._known:
+            span = self.record.sentences[number]
+            self._known[number] = self.find_topics(self.record.text[span.start : span.end])
+        return self._known[number]
+
+    def near(self, number: int, limit: int) -> list[str]:
+        """Return at most `limit` distinct ones, from a sentence outwards."""
+        found, count = dict.fromkeys(self.of(number)), len(self.record.sentences)
+        for step in range(1, min(limit, count)):
+            if len(found) >= limit:
+                break
+            for at in number - step, number + step:
+                found.update(dict.fromkeys(self.of(at) if 0 <= at < count else ()))
+        return list(found)[:limit]
