@@ -7,7 +7,7 @@ import shutil
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from helpers import mine_in_process, mine_plainly, rows_of, senses, write
+from helpers import GLOSSARY, mine_in_process, mine_plainly, rows_of, senses, write
 
 from wsd_lib import Disambiguator
 from wsd_lib.inventory import load_inventory
@@ -260,3 +260,27 @@ def test_a_table_fades_for_text_that_is_unlike_its_corpus(wordnet, tmp_path):
     assert lift("The computer software reads the keyboard, and the mouse moves the cursor.") > 2
     foreign = "The old man said that he saw a mouse run past the house and go into the long grass."
     assert abs(lift(foreign)) < 0.1
+
+
+@pytest.mark.parametrize(
+    ("text", "sense"),
+    [
+        ("We saw the wug. It was by the bank.", "river"),
+        ("It was by the bank. We left. We saw the dax.", "finance"),
+        ("We saw the dax. The wug was by the bank.", "river"),
+        ("We saw the wug. It was by the bank with the dax.", "finance"),
+    ],
+)
+def test_with_no_labeller_the_sentences_around_a_word_count_too_but_less(text, sense, tmp_path):
+    rows = [
+        {"lemma": "bank", "pos": "noun", "sense": key, "collocation": topic, "origin": "mined"}
+        | {"kind": "topic", "template": "topic"}
+        | dict.fromkeys(["count", "total", "score", "weight"], 1)
+        for topic, key in [("wug", "river"), ("dax", "finance")]
+    ]
+    pq.write_table(pa.Table.from_pylist(rows, TABLE), table := tmp_path / "table.parquet")
+    tagger = Disambiguator(table, GLOSSARY, labeller="none")
+    (answer,) = tagger.tag(text).words
+    assert (answer.sense, [rule.sense for rule in answer.evidence]) == (sense, [sense])
+    *_, last = tagger.tag_many(["The dax. The bank.", "A wug.", text])
+    assert last.words == [answer]
