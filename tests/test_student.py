@@ -31,9 +31,10 @@ def test_sentences_of_many_senses_teach_most(tagger):
     assert most_instructive([f"{names} {senses} Too short.", names], tagger) == [senses, names]
 
 
-def test_pruning_takes_out_what_says_nothing_new(tmp_path):
+def test_pruning_takes_out_what_says_nothing_new(tmp_path, monkeypatch):
     """Half of the heads and units repeat the others, which can so stand in for them."""
     torch.manual_seed(0)
+    monkeypatch.setattr("wsd_lib.training.pruning.AT_ONCE", 1)  # or both of a pair may go together
     layers = assistant.lower_layers(NAME)
     sources = "q.weight", "q.bias", "k.weight", "k.bias", "v.weight", "v.bias"
     for name, weight in list(layers.weights.items()):
