@@ -82,7 +82,9 @@ class Encoder(Portable):
 
         Those of the call before are kept as well, since reading is a batch ahead of deciding.
         """
-        known, begun, _ = [_Text(self.tokenizer.encode(text)) for text in texts], {}, self._session
+        known = [_Text(self.tokenizer.encode(text)) for text in texts]
+        begun: dict[str, _Text] = {}
+        _ = self._session  # opened here, or else several threads would each open one
         for group in _calls(known):
             ids = np.array([known[at].pieces.ids for at in group])
             call = in_background(partial(self._run_in_windows, ids))

@@ -96,7 +96,7 @@ def prune(
     def watch(name: str, value: torch.Tensor, product: torch.Tensor) -> None:
         block = blocks[name] = blocks.get(name) or Block(layers, name)
         inputs = value.detach().flatten(0, 1)
-        product.requires_grad_().register_hook(  # type: ignore[no-untyped-call]
+        product.requires_grad_().register_hook(
             lambda gradient: block.observe(inputs, gradient.flatten(0, 1))
         )
 

@@ -91,11 +91,9 @@ class Student:
         return {**weights, "meanings": keys[kept], "codes": codes[firsts[kept]]}
 
     def _assistants_words(self) -> torch.Tensor:
-        parts = np.array_split(np.arange(len(self.tokens)), len(self.tokens) // 10_000 + 1)
         tokens, texts = torch.from_numpy(self.tokens), self.texts[self.exercises.sentence]
-        return torch.cat(
-            [adaptor.word_vectors(self.head, tokens[own].float(), texts[own]) for own in parts]
-        )
+        parts = zip(tokens.split(10_000), texts.split(10_000), strict=True)
+        return torch.cat([adaptor.word_vectors(self.head, own.float(), its) for own, its in parts])
 
     def _shuffled(self, random: np.random.Generator) -> list[Ints]:
         """Return batches of sentences, each of one length."""
