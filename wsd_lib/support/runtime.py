@@ -95,7 +95,13 @@ def claim_process() -> None:
     """Say that only the product runs here, so that it may change what the whole process does."""
     os.environ[OURS] = "1"
     gc.set_threshold(200_000)  # objects; a batch makes many, and they form no cycles
-    atexit.register(gc.freeze)  # or else the last collections walk through every model
+    atexit.register(_spare_last_collections)
+
+
+def _spare_last_collections() -> None:
+    """They walk through every model. Without them, PyTorch's compiler would report leaks."""
+    if "torch" not in sys.modules:
+        gc.freeze()
 
 
 def is_ours() -> bool:
