@@ -1,3 +1,4 @@
+import gc
 import os
 import platform
 import random
@@ -9,6 +10,7 @@ import pytest
 import spacy
 from helpers import SENTENCES
 
+from wsd_lib import Disambiguator
 from wsd_lib.errors import InputError
 from wsd_lib.models.spacy_models import spacy_model
 from wsd_lib.rules.templates import TEMPLATES, collocations
@@ -162,3 +164,14 @@ def test_the_target_filter_passes_all_that_the_finder_finds(tagger, wordnet):
             assert TargetFilter(wordnet, [found.word.number], tagger.reader.lexicon).passes(text)
     bank = wordnet.word("bank", "noun").number
     assert not TargetFilter(wordnet, [bank], tagger.reader.lexicon).passes("A bankrupt embankment.")
+
+
+def test_a_parser_that_is_loaded_anew_lets_go_of_the_old_ones_matrices(monkeypatch):
+    def sessions():
+        tagger.tag("The bank is open.")
+        gc.collect()
+        return sum(type(one).__name__ == "InferenceSession" for one in gc.get_objects())
+
+    monkeypatch.setattr("wsd_lib.text.parser.MAX_VOCABULARY", 0)
+    tagger = Disambiguator(labeller="none")
+    assert sessions() >= sessions()

@@ -1,6 +1,7 @@
 """The quick analyser: a pipeline built like en_core_web_sm, with its encoder on ONNX Runtime."""
 
 from collections.abc import Sequence
+from copy import copy
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
@@ -96,7 +97,8 @@ class QuickAnalyser(Portable):
 
     @cached_property
     def _parser(self) -> BareParser:
-        return BareParser(self.folder / PIPELINE, self.about.unused, self.multiply)
+        # A copy, so that the matrices which it keeps go with this parser.
+        return BareParser(self.folder / PIPELINE, self.about.unused, copy(self.multiply))
 
     @cached_property
     def _session(self) -> Any:
