@@ -82,6 +82,7 @@ class Disambiguator:
             text.parser,
             None if text.parse else self.table,
             self.inventory.names if is_few else None,
+            bool(self.table and self.table.needs_parse(self.settings.applied_templates)),
         )
         self.labeller = own or load_labeller(
             self.settings.labeller, self.inventory, self.reader.lexicon

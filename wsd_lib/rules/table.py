@@ -13,7 +13,7 @@ from wsd_lib.inventory.names import LETTERS
 from wsd_lib.inventory.unlisted import unlisted_among
 from wsd_lib.results import Rule
 from wsd_lib.rules.columns import RuleColumns, numbers_of
-from wsd_lib.rules.templates import DEFAULT, TOPIC, Collocation, Parts
+from wsd_lib.rules.templates import DEFAULT, TOPIC, Collocation, Parts, of_kind
 from wsd_lib.rules.topic_index import TopicIndex
 from wsd_lib.support.arrays import Bools, Floats, Ints
 from wsd_lib.support.memo import memo
@@ -65,6 +65,10 @@ class RuleTable(Portable):
             return found
 
         return memo(rules_of)
+
+    def needs_parse(self, templates: Collection[str]) -> bool:
+        """Return whether these templates, or those of the corrections, match dependencies."""
+        return not {*templates, *self.pinned_templates}.isdisjoint(of_kind("dependency"))
 
     def sentences_with(self, word: Word) -> int:
         """Return how many of the corpus's sentences have the word."""

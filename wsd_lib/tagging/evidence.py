@@ -95,6 +95,7 @@ class Weigher:
         self.calibrator, self.table, self.settings = calibrator, table, settings
         self.inventory, self.find_topics = calibrator.inventory, topics
         self.labeller, self.has_labeller = labeller, labeller is not None
+        self._enabled = settings.applied_templates
         self.is_summed = settings.tagging.combine == "evidence"
         self.encode: SentenceVectors | None = None
         if (
@@ -115,7 +116,7 @@ class Weigher:
         rules = [self.table.rules_of(found.word.number) for found in sentence.occurrences]
         if not (asked := [at for at, own in enumerate(rules) if own]):
             return matches
-        enabled, pinned = self.settings.rules.templates, self.table.pinned_templates
+        enabled, pinned = self._enabled, self.table.pinned_templates
         topics = (
             self.find_topics(" ".join(t.text for t in sentence.tokens)) if TOPIC in pinned else ()
         )
@@ -183,7 +184,7 @@ class Weigher:
     @cached_property
     def _templates(self) -> list[list[str]]:
         """Those that `match` tries on a sentence without a parse, and on one with."""
-        enabled, pinned = self.settings.rules.templates, self.table and self.table.pinned_templates
+        enabled, pinned = self._enabled, self.table and self.table.pinned_templates
         names = [name for name in TEMPLATES if name in (pinned or ()) or TOPIC != name in enabled]
         return [[name for name in names if TEMPLATES[name].kind != "dependency"], names]
 

@@ -35,7 +35,8 @@ class Reader:
     """Finds an inventory's words in texts.
 
     With `usage`, words are looked up instead of parsed. With `targets`, which are short names,
-    only those words are found, and sentences that cannot hold one are not analysed.
+    only those words are found, and sentences that cannot hold one are not analysed. Without
+    `dependencies`, the quick analyser spares the parse.
     """
 
     def __init__(
@@ -44,6 +45,7 @@ class Reader:
         parser: str,
         usage: Usage | None = None,
         targets: Collection[str] | None = None,
+        dependencies: bool = True,
     ) -> None:
         folder = parser_folder(parser)
         self.inventory, self.about = inventory, About.of(folder)
@@ -52,7 +54,7 @@ class Reader:
         if usage:
             self.analyser = LookupAnalyser(self.lexicon, usage)
         elif self.about.tables:
-            self.analyser = QuickAnalyser(folder, self.lexicon)
+            self.analyser = QuickAnalyser(folder, self.lexicon, dependencies)
         else:
             self.analyser = StockAnalyser(folder / PIPELINE, self.lexicon, self.about.unused)
         self.finder = Finder(inventory, self.lexicon)

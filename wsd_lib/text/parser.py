@@ -16,6 +16,7 @@ from wsd_lib.support.batches import in_batches
 from wsd_lib.support.portable import Portable
 from wsd_lib.text.english.lexicon import Lexicon, kind_of_form
 from wsd_lib.text.english.penn import UNIVERSAL_OF_PENN
+from wsd_lib.text.guessed_labels import GUESSED
 from wsd_lib.text.parser_files import GRAPH, PIPELINE, About
 from wsd_lib.text.spacy_internals import MAX_VOCABULARY, BareParser
 from wsd_lib.text.units import SURE, Doubt, Sentence, Tag, doubts_about, token_starts
@@ -23,44 +24,54 @@ from wsd_lib.text.units import SURE, Doubt, Sentence, Tag, doubts_about, token_s
 BATCH = 8000  # characters; more would fall out of the processor's cache
 PADDING = 4  # empty rows between sentences, as far as the encoder sees
 
+_GUESSED = np.array(list(GUESSED), object)
+
 
 class QuickAnalyser(Portable):
-    """Gives what the stock pipeline would. No sentence's analysis depends on its batch."""
+    """Gives what the stock pipeline would. No sentence's analysis depends on its batch.
 
-    def __init__(self, folder: Path, lexicon: Lexicon) -> None:
+    Without `dependencies` it gives no heads and only guesses labels, if it has the means.
+    """
+
+    def __init__(self, folder: Path, lexicon: Lexicon, dependencies: bool = True) -> None:
         self.folder, self.lexicon, self.about = folder, lexicon, About.of(folder)
         self.tags = [UNIVERSAL_OF_PENN.get(tag, Tag("X")) for tag in self.about.tags]
-        self.multiply = Multiplier()
+        self.parses, self.multiply = dependencies or not self.about.guesses, Multiplier()
 
     def analyse(self, sentences: Sequence[tuple[str, Sentence]]) -> None:
         """Fill in the sentences' tokens and dependencies."""
         for batch in in_batches(sentences, lambda pair: len(pair[0]), BATCH):
             if len(self._parser.vocab) > MAX_VOCABULARY:
                 del self._parser
-            self._analyse(batch)
+            self.analyse_batch(batch)
 
-    def _analyse(self, batch: Sequence[tuple[str, Sentence]]) -> None:
+    def analyse_batch(self, batch: Sequence[tuple[str, Sentence]]) -> Floats:
+        """Analyse a few sentences at once, and return their tokens' vectors."""
         parser = self._parser
         docs = [parser.tokenize(" ".join(text.split())) for text, _ in batch]
         bounds = bounds_of([len(doc) for doc in docs])
         attributes = np.concatenate([doc.to_array(parser.attributes) for doc in docs])
-        vectors, scores = self._encode(attributes[:, 1:], bounds)
-        edges = bounds.tolist()
-        parser.parse(docs, [vectors[start:end] for start, end in pairwise(edges)])
-        arcs = np.concatenate([doc.to_array(parser.arcs) for doc in docs])
-        places = np.arange(len(arcs)) - spread(bounds[:-1], bounds)
-        heads = (arcs[:, 0].astype(np.int64) + places).tolist()
-        labels = self._strings(arcs[:, 1])
+        vectors, scores, *guesses = self._encode(attributes[:, 1:], bounds)
+        spans, heads = list(pairwise(bounds.tolist())), []
+        if self.parses:
+            parser.parse(docs, [vectors[start:end] for start, end in spans])
+            arcs = np.concatenate([doc.to_array(parser.arcs) for doc in docs])
+            places = np.arange(len(arcs)) - spread(bounds[:-1], bounds)
+            heads = (arcs[:, 0].astype(np.int64) + places).tolist()
+            labels = self._strings(arcs[:, 1])
+        else:
+            labels = _GUESSED[guesses[0].argmax(axis=1)].tolist()
         best = scores.argmax(axis=1)
         tags, doubts = map(self.tags.__getitem__, best.tolist()), self._doubts(scores, best)
         tokens = list(map(self.lexicon.token, self._strings(attributes[:, 0]), tags))
-        for (text, sentence), (start, end) in zip(batch, pairwise(edges), strict=True):
+        for (text, sentence), (start, end) in zip(batch, spans, strict=True):
             sentence.tokens, sentence.doubts = tokens[start:end], doubts[start:end]
             sentence.starts = token_starts(text, sentence.start, sentence.tokens)
             sentence.heads, sentence.labels = heads[start:end], labels[start:end]
+        return vectors
 
-    def _encode(self, features: Ints, bounds: Ints) -> tuple[Floats, Floats]:
-        """Return each token's vector and its tags' scores, as spaCy's tok2vec and tagger would."""
+    def _encode(self, features: Ints, bounds: Ints) -> list[Floats]:
+        """Return the graph's outputs for each token."""
         mixed = features @ np.arange(3, 3 + 2 * features.shape[1], 2, dtype=np.uint64)
         _, firsts, inverse = np.unique(mixed, return_index=True, return_inverse=True)
         rows = [
@@ -71,8 +82,7 @@ class QuickAnalyser(Portable):
         words = np.full(bounds[-1] + PADDING * len(bounds), -1)
         words[places] = inverse
         inputs = {"rows": np.array(rows, np.int64), "words": words}
-        vectors, scores = self._session.run(None, inputs)
-        return vectors[places], scores[places]
+        return [output[places] for output in self._session.run(None, inputs)]
 
     def _doubts(self, scores: Floats, best: Ints) -> list[Doubt | None]:
         """Find each token's best tag among those that would make it another word."""

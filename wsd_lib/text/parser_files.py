@@ -8,6 +8,7 @@ from wsd_lib.errors import InputError
 from wsd_lib.models.cache import cached
 from wsd_lib.models.spacy_models import VERSION, spacy_model
 from wsd_lib.support.files import digest, stamp
+from wsd_lib.text import guessed_labels
 from wsd_lib.text.english.function_words import WHOLE_TOKENS
 from wsd_lib.text.english.word_lists import SOURCE, has_word_lists, write_word_lists
 
@@ -24,6 +25,7 @@ class About(msgspec.Struct):
     unused: list[str]  # the components that were left out
     tables: list[tuple[int, int]] = []  # as `write_graph` returns them, if there is a graph
     tags: list[str] = []  # of the graph's outputs
+    guesses: bool = False  # whether the graph also guesses labels
 
     @classmethod
     def of(cls, folder: Path) -> "About":
@@ -34,6 +36,7 @@ class About(msgspec.Struct):
 def parser_folder(name: str) -> Path:
     """Return the prepared form of a spaCy pipeline, given by name or as a folder."""
     entry = stamp(Path(name)) if Path(name).is_dir() else f"{name}-{VERSION}"
+    entry += f"-{digest(guessed_labels.FILE)}"
     return cached(f"parsers/{entry}", lambda folder: _prepare(name, folder))
 
 
@@ -61,7 +64,9 @@ def _prepare(name: str, folder: Path) -> None:
     about = About(identity, sorted(_NOT_NEEDED))
     if has_known_architecture(nlp):
         about.unused = sorted(set(nlp.component_names) - {"parser"})
-        about.tables, about.tags = write_graph(nlp, folder / GRAPH), nlp.pipe_labels["tagger"]
+        guesser = guessed_labels.layers_for(identity)
+        about.tables = write_graph(nlp, folder / GRAPH, guesser)
+        about.tags, about.guesses = nlp.pipe_labels["tagger"], bool(guesser)
     (folder / ABOUT).write_bytes(msgspec.json.encode(about))
     refine_tokenizer(nlp, WHOLE_TOKENS, INFIX)
     nlp.to_disk(folder / PIPELINE, exclude=about.unused)

@@ -1,5 +1,6 @@
 """spaCy's token encoder and tagger, rebuilt as an ONNX graph, which runs several times faster."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,12 +11,12 @@ from wsd_lib.support.arrays import Floats
 from wsd_lib.text.spacy_internals import network_of
 
 
-def write_graph(nlp: Any, path: Path) -> list[tuple[int, int]]:
+def write_graph(nlp: Any, path: Path, guesser: Sequence[Floats]) -> list[tuple[int, int]]:
     """Write the graph, and return the hash seed and table size of each of a word's features.
 
     The graph takes `rows`, the four hashed table rows of each feature of each distinct word, and
     `words`, the text as positions in `rows`, with -1 for padding. It gives each word's vector,
-    and its score for each tag.
+    its score for each tag, and if there are layers of a `guesser`, its score for each label.
     """
     tables, maxouts, norms, output = network_of(nlp)
     graph = _Graph()
@@ -32,10 +33,11 @@ def write_graph(nlp: Any, path: Path) -> list[tuple[int, int]]:
         after = graph.add("Pad", vectors, np.array([-1, 0, 1, 0]))
         window = graph.add("Concat", before, vectors, after, axis=1)
         vectors = graph.add("Add", vectors, graph.maxout(window, maxout, norm))
-    scores = graph.add("Gemm", vectors, *output, transB=1)
-    graph.save(
-        path, {"rows": np.int64, "words": np.int64}, {vectors: np.float32, scores: np.float32}
-    )
+    outputs = [vectors, graph.add("Gemm", vectors, *output, transB=1)]
+    if guesser:
+        hidden = graph.add("Relu", graph.add("Gemm", vectors, *guesser[:2], transB=1))
+        outputs.append(graph.add("Gemm", hidden, *guesser[2:], transB=1))
+    graph.save(path, {"rows": np.int64, "words": np.int64}, dict.fromkeys(outputs, np.float32))
     return [(seed, len(table)) for seed, table in tables]
 
 

@@ -22,7 +22,7 @@ from wsd_lib.text.english.lexicon import Lexicon
 from wsd_lib.text.english.names import Names, is_proper
 from wsd_lib.text.english.own_words import OwnWords
 from wsd_lib.text.english.spelling import endings_of, may_open_compound, openings_of, spelled_at
-from wsd_lib.text.english.terms import Term, displaces, likeliest, particle_verb
+from wsd_lib.text.english.terms import Term, displaces, likeliest, parted_verbs
 from wsd_lib.text.units import Doubt, Occurrence, Sentence, Token
 
 CONTESTED = 0.15  # the context is asked about a reading only if it has this chance
@@ -102,7 +102,7 @@ class Finder(Portable):
     ) -> list[Occurrence]:
         """Return the occurrences of single tokens."""
         tokens, labels, found = sentence.tokens, sentence.labels, []
-        phrasal_verbs = self._phrasal_verbs(sentence) if "prt" in labels else {}
+        phrasal_verbs = parted_verbs(self.inventory, tokens) if labels else {}
         columns = entries, sentence.starts, labels or repeat(""), sentence.doubts or repeat(None)
         for at, (entry, start, label, doubt) in enumerate(zip(*columns, strict=False)):
             if not entry.is_word or (label in _AUXILIARIES and not entry.own):
@@ -178,16 +178,6 @@ class Finder(Portable):
         closing = tokens[last].text  # without the full stop of `vitamin C.`
         end = starts[last] + len(closing if "." in word.lemma else closing.removesuffix("."))
         return [Occurrence(word, starts[first], end, first, last, is_open, excluded, chance)]
-
-    def _phrasal_verbs(self, sentence: Sentence) -> dict[int, Word]:
-        """Return the phrasal verbs whose particle stands apart, by their verb's token."""
-        tokens = sentence.tokens
-        return {
-            head: verb
-            for at, (head, label) in enumerate(zip(sentence.heads, sentence.labels, strict=True))
-            if label == "prt" and at > head + 1
-            if (verb := particle_verb(self.inventory, tokens[head], tokens[at]))
-        }
 
     def _in_context(
         self, readings: list[Reading], entry: Entry, sentence: Sentence, at: int

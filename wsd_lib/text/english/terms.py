@@ -12,6 +12,7 @@ from wsd_lib.text.units import PUNCTUATION, Sentence, Token
 UNLIKELY = 0.02  # a term with less of a chance is not looked at
 # No labels can set these: one on `cancer` does not deny that `lung cancer` is a term.
 NAME, COMPOUND, RESPELLED, DOUBTFUL = 0.97, 0.93, 0.7, 0.15
+PARTICLE_REACH = 7  # tokens from a particle back to its verb
 
 # After a verb these are as often particles, and a dictionary lists `lie in` for that use.
 _PARTICLES = frozenset(["in", "on", "off", "out", "up", "down", "over", "by", "around", "through"])
@@ -54,9 +55,19 @@ def displaces(term: Term, earlier: Term, sentence: Sentence) -> bool:
     return is_head and opening.pos == "adjective" and second.form != "-" and earlier.chance < NAME
 
 
-def particle_verb(inventory: Inventory, verb: Token, particle: Token) -> Word | None:
-    """Return the phrasal verb of a verb and its separated particle: `picked the book up`."""
-    return inventory.word(f"{verb.lemma}_{particle.form}", "verb")
+def parted_verbs(inventory: Inventory, tokens: list[Token]) -> dict[int, Word]:
+    """Return the phrasal verbs whose particle stands apart, by their verb: `picked the book up`."""
+    found = {}
+    for last in [at for at, token in enumerate(tokens) if token.feature == "particle"]:
+        for at in reversed(range(max(last - PARTICLE_REACH, 0), last)):
+            if tokens[at].pos == PUNCTUATION and (tokens[at].form != "-" or at + 1 == last):
+                break
+            if tokens[at].pos == "verb" and not (at and tokens[at - 1].form in ("a", "an", "the")):
+                verb = inventory.word(f"{tokens[at].lemma}_{tokens[last].form}", "verb")
+                if verb and at + 1 < last:
+                    found[at] = verb
+                break
+    return found
 
 
 def is_compound(word: Word, inside: list[Token]) -> bool:
@@ -99,13 +110,10 @@ def cues_of(
     if sentence.labels[first : first + 1] == ["aux"]:
         return None
     count = count_of(word, inventory)
-    heads = enumerate(sentence.heads[first : last + 1], start=first)
-    roots = sum(head == at or not first <= head <= last for at, head in heads)
     cues = {
         "term: seen": count > 0,
         "term: log count": math.log1p(count),
         "term: three words or more": len(inside) > 2,
-        "term: split by the parse": roots > 1,
         # As in `made good money`.
         "term: modifies the next": is_before_noun and closing.pos in ("noun", "adjective"),
     }

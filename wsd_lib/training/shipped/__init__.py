@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection
 
 from wsd_lib.errors import InputError, suggest
 from wsd_lib.support.progress import log
-from wsd_lib.training.shipped import calibrating, networks, readings, wordnet_prior
+from wsd_lib.training.shipped import calibrating, guessed_labels, networks, readings, wordnet_prior
 from wsd_lib.training.shipped.job import Job
 
 # Each step uses what the ones before it wrote.
@@ -23,6 +23,7 @@ STEPS: dict[str, Callable[[Job], None]] = {
     "gloss-models": calibrating.fit_gloss_models,
     "rules": calibrating.fit_rules,
     "wordnet-priors": wordnet_prior.fit_wordnet_priors,
+    "labels": guessed_labels.fit_labels,
     "readings": readings.fit_readings,
 }
 
