@@ -12,9 +12,11 @@ from helpers import SENTENCES
 
 from wsd_lib import Disambiguator
 from wsd_lib.errors import InputError
+from wsd_lib.inventory.names import PARTS_OF_SPEECH
 from wsd_lib.models.spacy_models import spacy_model
 from wsd_lib.rules.templates import TEMPLATES, collocations
 from wsd_lib.text.analysis import Reader
+from wsd_lib.text.guessed_labels import GUESSED
 from wsd_lib.text.parser import QuickAnalyser
 from wsd_lib.text.records import MAX_SENTENCE, split_record
 from wsd_lib.text.stock import StockAnalyser
@@ -25,16 +27,22 @@ def analysed(tagger, *texts, inner=False):
     return [s for record in tagger.reader.read(texts, inner) for s in record.sentences]
 
 
-def collocations_of(tagger, text, lemma):
-    (sentence,) = analysed(tagger, text, inner=True)
+@pytest.fixture(scope="module")
+def reader(wordnet):
+    """It parses, as mining's does."""
+    return Reader(wordnet, "en_core_web_sm")
+
+
+def collocations_of(reader, text, lemma):
+    (sentence,) = reader.read([text], inner=True)[0].sentences
     (found,) = [found for found in sentence.occurrences if found.word.lemma == lemma]
     return [f"{c.template}:{c.text(lemma)}" for c in collocations(sentence, [found], TEMPLATES)[0]]
 
 
-def test_figure_3_9(tagger):
+def test_figure_3_9(reader):
     assert set(
         collocations_of(
-            tagger, "they were always getting into arguments about politics", "argument"
+            reader, "they were always getting into arguments about politics", "argument"
         )
     ) == {
         "left2:get into argument",
@@ -48,14 +56,14 @@ def test_figure_3_9(tagger):
     }
 
 
-def test_punctuation_is_removed_and_words_inside_terms_yield_rules(tagger):
-    found = collocations_of(tagger, 'Police caught "the" bank robbers.', "bank")
+def test_punctuation_is_removed_and_words_inside_terms_yield_rules(reader):
+    found = collocations_of(reader, 'Police caught "the" bank robbers.', "bank")
     assert {"left2:catch the bank", "right1:bank robber"} <= set(found)
 
 
-def test_tokenised_text_gives_the_same_collocations(tagger):
+def test_tokenised_text_gives_the_same_collocations(reader):
     texts = "The nation's banks don't lend (much).", "The nation 's banks do n't lend ( much ) ."
-    plain, tokenised = (collocations_of(tagger, text, "bank") for text in texts)
+    plain, tokenised = (collocations_of(reader, text, "bank") for text in texts)
     assert plain[:5] == tokenised[:5] and "right2:bank do not" in plain
 
 
@@ -72,11 +80,47 @@ def analysis_by(analyser, texts):
     return [(s.tokens, s.starts, s.heads, s.labels) for _, s in pairs]
 
 
-def test_the_quick_analyser_agrees_with_stock_spacy(tagger, small_pipeline):
-    quick = tagger.reader.analyser
-    stock = StockAnalyser(small_pipeline, tagger.reader.lexicon, ["ner", "lemmatizer"])
+def test_the_quick_analyser_agrees_with_stock_spacy(reader, small_pipeline):
+    quick = reader.analyser
+    stock = StockAnalyser(small_pipeline, reader.lexicon, ["ner", "lemmatizer"])
     assert isinstance(quick, QuickAnalyser)
     assert analysis_by(quick, SENTENCES) == analysis_by(stock, SENTENCES)
+
+
+def test_guessed_labels_are_mostly_the_parsers(tagger, reader):
+    own, parsed = (analysis_by(one.analyser, SENTENCES) for one in (tagger.reader, reader))
+    assert [repr(one[:2]) for one in own] == [repr(one[:2]) for one in parsed]
+    assert not any(heads for _, _, heads, _ in own)
+    guess_for = {name: guess for guess, more in GUESSED.items() for name in (guess, *more)}
+    agreed = [
+        guess == guess_for.get(label, "")
+        for (tokens, *_, guesses), (*_, labels) in zip(own, parsed, strict=True)
+        for token, guess, label in zip(tokens, guesses, labels, strict=True)
+        if token.pos in PARTS_OF_SPEECH
+    ]
+    assert sum(agreed) > 0.92 * len(agreed) > 100
+
+
+def test_a_pipeline_with_other_weights_is_parsed(wordnet, small_pipeline, tmp_path):
+    nlp = spacy.load(small_pipeline, exclude=["ner", "senter"])
+    nlp.to_disk(tmp_path / "own")
+    reader = Reader(wordnet, str(tmp_path / "own"), dependencies=False)
+    (sentence,) = reader.read(["Geese have flown."])[0].sentences
+    assert isinstance(reader.analyser, QuickAnalyser) and sentence.heads == [2, 2, 2, 2]
+
+
+@pytest.mark.parametrize(
+    ("text", "verbs"),
+    [
+        ("She has picked the heavy book up.", ["pick_up", "pick"]),
+        ("Did they turn the painted lamp off?", ["turn_off", "turn"]),
+        ("They have a plan, and praised the build-up.", ["have", "praise"]),
+    ],
+)
+def test_auxiliaries_and_parted_verbs_need_no_parse(tagger, text, verbs):
+    (sentence,) = analysed(tagger, text, inner=True)
+    found = [one.word.lemma for one in sentence.occurrences if one.word.pos == "verb"]
+    assert not sentence.heads and [verb for verb in found if "build" not in verb] == verbs
 
 
 def test_a_pipeline_of_another_architecture_is_run_as_it_is(wordnet, small_pipeline, tmp_path):

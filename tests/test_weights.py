@@ -14,9 +14,10 @@ from wsd_lib.labellers.calibration import calibration_for
 from wsd_lib.labellers.contextual import adaptor
 from wsd_lib.support.arrays import softmax
 from wsd_lib.support.files import digest
+from wsd_lib.text.analysis import Reader
 from wsd_lib.text.english.weights import WEIGHTS
 from wsd_lib.training.data import DataFolder
-from wsd_lib.training.shipped import STEPS, make_weights
+from wsd_lib.training.shipped import STEPS, guessed_labels, make_weights
 from wsd_lib.training.shipped.job import ADAPTORS, Job
 from wsd_lib.training.shipped.likelihood import Choices, fit
 
@@ -113,7 +114,7 @@ def test_the_steps_make_every_weight_of_the_labellers(data, spark, tmp_path, mon
         monkeypatch.setattr(f"{module}.trained_folder", lambda name, _: tmp_path / name)
     out = tmp_path / "out"
     job = Job(DataFolder(data), out, tmp_path / "work", train.run_command, small)
-    make_weights(job, STEPS.keys() - {"readings"})  # which a glossary cannot stand in for
+    make_weights(job, STEPS.keys() - {"labels", "readings"})  # which are not the labellers'
     names = calibrations(out)
     assert changed(out) >= {(name, field) for name in names for field in ("prior", "rules")}
     for name in ADAPTORS.values():
@@ -130,6 +131,18 @@ def test_the_readings_are_fitted_on_wordnets_examples(data, wordnet, wsd, tmp_pa
     few = table.drop_columns("examples").append_column("examples", pa.array(few))
     monkeypatch.setattr(Inventory, "concept_table", few)
     wsd("train", "weights", data, "--out", tmp_path, "--work", tmp_path / "w", "--only", "readings")
-    fitted = json.loads((tmp_path / "readings.json").read_text())
+    fitted = json.loads((tmp_path / "english/weights.json").read_text())
     assert fitted.keys() == WEIGHTS.keys()
     assert np.corrcoef([fitted[name] for name in WEIGHTS], list(WEIGHTS.values()))[0, 1] > 0.3
+
+
+def test_the_guesser_of_labels_learns_the_parsers(data, wsd, tmp_path, monkeypatch):
+    monkeypatch.setattr(guessed_labels, "STEPS", 200)
+    wsd("train", "weights", data, "--out", tmp_path, "--work", tmp_path / "w", "--only", "labels")
+    monkeypatch.setattr("wsd_lib.text.guessed_labels.FILE", tmp_path / "english/labels.npz")
+    reader = Reader(load_inventory(), "en_core_web_sm", dependencies=False)
+    (sentence,) = reader.read(["The bank manager approved a new loan."])[0].sentences
+    assert not sentence.heads and sentence.labels[1:4] + sentence.labels[5:7] == [
+        *("", "dobj", ""),
+        *("amod", "dobj"),
+    ]

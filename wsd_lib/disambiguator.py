@@ -27,9 +27,9 @@ from wsd_lib.rules.table import PINNED, RuleTable
 from wsd_lib.settings import Settings, resolve_settings
 from wsd_lib.store.labels import examples_of
 from wsd_lib.store.loading import load_rules, save_rules
-from wsd_lib.support.batches import in_batches, pipelined
+from wsd_lib.support.batches import BATCH, in_batches, pipelined
 from wsd_lib.tagging.deciding import Decider
-from wsd_lib.tagging.evidence import Weigher, trust_in_labeller
+from wsd_lib.tagging.evidence import Weigher, applied_templates, trust_in_labeller
 from wsd_lib.tagging.stretches import Stretch, joined, stretches_of, whole
 from wsd_lib.text.analysis import Reader
 from wsd_lib.text.english.topics import TopicWords
@@ -77,12 +77,13 @@ class Disambiguator:
         text = self.settings.text
         # Most sentences hold no word of a glossary, and those need no parse.
         is_few = text.parse and not self.inventory.is_general and len(self.inventory.names) <= FEW
+        templates = applied_templates(self.settings, answerable)
         self.reader = Reader(
             self.inventory,
             text.parser,
             None if text.parse else self.table,
             self.inventory.names if is_few else None,
-            bool(self.table and self.table.needs_parse(self.settings.applied_templates)),
+            dependencies=bool(self.table and self.table.needs_parse(templates)),
         )
         self.labeller = own or load_labeller(
             self.settings.labeller, self.inventory, self.reader.lexicon
@@ -99,6 +100,11 @@ class Disambiguator:
             Weigher(calibrator, self.table, self.settings, TopicWords(lexicon), self.labeller),
             GivenLabels(answerable, lexicon),
         )
+
+    @property
+    def batch_size(self) -> int:
+        """Characters. Without models, each step's look-ups gain from staying in the cache."""
+        return BATCH if self.settings.text.parse else 4 * BATCH
 
     def tag(self, text: str, explain: bool = False) -> Tagged:
         """Tag a text. With `explain`, each answer lists its `rivals`."""
@@ -181,7 +187,7 @@ class Disambiguator:
         answered = pipelined(
             self._read,
             lambda batch, records: zip(batch, self.decider.decide(records, explain), strict=True),
-            in_batches(stretches, lambda stretch: len(stretch.prose.text)),
+            in_batches(stretches, lambda stretch: len(stretch.prose.text), self.batch_size),
             overlap=self.labeller is not None,
         )
         return joined(chain.from_iterable(answered))
@@ -190,7 +196,10 @@ class Disambiguator:
         texts = [stretch.prose.text for stretch in batch if not stretch.record]
         if self.labeller:
             self.labeller.expect(texts)
-        read = iter(self.reader.read(texts))
+        if self.table and self.settings.text.parse:  # whose models take as long to load
+            read = iter(self.table.while_indexing(lambda: self.reader.read(texts)))
+        else:
+            read = iter(self.reader.read(texts))
         records = [stretch.record or next(read) for stretch in batch]
         if self.table and self.table.pinned_templates:
             for sentence in (sentence for record in records for sentence in record.sentences):

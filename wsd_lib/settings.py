@@ -12,7 +12,7 @@ from msgspec import Meta, field
 from wsd_lib.errors import InputError, suggest
 from wsd_lib.inventory.names import part_of_speech
 from wsd_lib.labellers import LABELLERS, LabellerSettings
-from wsd_lib.rules.templates import TEMPLATES, kind_of
+from wsd_lib.rules.templates import TEMPLATES
 from wsd_lib.support.files import read_text
 from wsd_lib.text.english.patterns import FUNCTION_WORD_COLLOCATIONS
 
@@ -76,13 +76,6 @@ class Settings(Section, frozen=True):
     def closed(self) -> bool | None:
         """Short for `tagging.closed`."""
         return self.tagging.closed
-
-    @property
-    def applied_templates(self) -> tuple[str, ...]:
-        """Those that tagging uses. Beside the contextual labeller, a parse does not pay."""
-        if (parses := self.tagging.dependencies) is None:
-            parses = (self.labeller.name, self.tagging.combine) != ("contextual", "evidence")
-        return tuple(own for own in self.rules.templates if parses or kind_of(own) != "dependency")
 
     def updated(self, changes: Mapping[str, Any], source: str = "the options") -> "Settings":
         """Return a copy with nested `changes`, in which None changes nothing."""

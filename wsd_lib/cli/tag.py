@@ -92,7 +92,8 @@ def _format(args: Namespace) -> str:
 def _write_text(file: IO[bytes], form: str, args: Namespace) -> None:
     work = _Work(tagger_of(args), args.explain, args.output_column)
     rows = _given_text(args) or read_rows(*_source(args), reading_of(args), Counter())
-    for output in stream(work.jsonl if form == "jsonl" else work.table, rows, _jobs(args)):
+    write = work.jsonl if form == "jsonl" else work.table
+    for output in stream(write, rows, work.tagger.batch_size, _jobs(args)):
         file.write(output)
         file.flush()
 
@@ -109,9 +110,10 @@ def _write_parquet(path: Path, args: Namespace) -> None:
     check_free(args.output_column, schema.names)
     work = _Work(tagger_of(args), args.explain, args.output_column)
     field = pa.field(args.output_column, WORDS)
+    batches = read() if held is None else held
     tables = (
         pa.table([*batch.table(schema).columns, words], schema.append(field))
-        for done in stream(work.columns, read() if held is None else held, _jobs(args))
+        for done in stream(work.columns, batches, work.tagger.batch_size, _jobs(args))
         for batch, words in done
     )
     with pq.ParquetWriter(path, schema.append(field), compression="zstd") as writer:

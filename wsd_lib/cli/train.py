@@ -68,7 +68,8 @@ def weights(args: Namespace) -> None:
     from wsd_lib.training.shipped.job import Job
 
     make_weights(Job(DataFolder(args.data), args.out, args.work, run_command), args.only)
-    print(f"Wrote {args.out}. To ship its files, copy them to wsd_lib/labellers/weights.")
+    print(f"Wrote {args.out}. To ship its files, copy them to wsd_lib/labellers/weights,")
+    print("and those of its folder english to wsd_lib/text/english.")
 
 
 def run_command(*words: object) -> None:

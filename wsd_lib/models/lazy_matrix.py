@@ -36,8 +36,8 @@ class LazyMatrix(Portable):
     def ensure(self, rows: Ints, label: str | None = None) -> Floats:
         """Compute those of `rows` that are missing, and return the whole matrix."""
         mapped = self._mapped
-        if not mapped.checked[rows].all():
-            missing = mapped.lacking(np.unique(rows[~mapped.checked[rows]]))
+        unchecked = rows[~mapped.checked[rows]]
+        if len(unchecked) and len(missing := mapped.lacking(np.unique(unchecked))):
             with bar(label or "", len(missing), "senses") as progress:
                 for at in range(0, len(missing), STEP):
                     part = missing[at : at + STEP]
@@ -79,7 +79,8 @@ class _Mapped:
     def lacking(self, rows: Ints) -> Ints:
         """Check rows, and return those that are not whole."""
         written = rows[self.checksums[rows] != 0]
-        for part in np.array_split(written, len(written) // STEP + 1):
+        for at in range(0, len(written), STEP):
+            part = written[at : at + STEP]
             self.checked[part[self.checksums[part] == _checksums(self.values[part])]] = True
         return rows[~self.checked[rows]]
 

@@ -1,8 +1,10 @@
 """A rule table, indexed for tagging one word at a time as words turn up."""
 
 from collections.abc import Callable, Collection
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
-from typing import NamedTuple
+from operator import attrgetter
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -12,16 +14,17 @@ from wsd_lib.inventory import Inventory, Word
 from wsd_lib.inventory.names import LETTERS
 from wsd_lib.inventory.unlisted import unlisted_among
 from wsd_lib.results import Rule
-from wsd_lib.rules.columns import RuleColumns, numbers_of
+from wsd_lib.rules.columns import RuleColumns, Texts, numbers_of
 from wsd_lib.rules.templates import DEFAULT, TOPIC, Collocation, Parts, of_kind
 from wsd_lib.rules.topic_index import TopicIndex
 from wsd_lib.support.arrays import Bools, Floats, Ints
 from wsd_lib.support.memo import memo
 from wsd_lib.support.portable import Portable
+from wsd_lib.support.runtime import thread_count
 
 PINNED = "pinned"
 
-
+T = TypeVar("T")
 Key = tuple[str, Parts]  # a template, and the parts of a collocation
 
 
@@ -70,6 +73,16 @@ class RuleTable(Portable):
         """Return whether these templates, or those of the corrections, match dependencies."""
         return not {*templates, *self.pinned_templates}.isdisjoint(of_kind("dependency"))
 
+    def while_indexing(self, work: Callable[[], T]) -> T:
+        """Do other work. The first time, another thread makes the table's indexes meanwhile."""
+        if "topics" in vars(self) or thread_count() == 1:
+            return work()
+        with ThreadPoolExecutor(1) as pool:
+            indexed = pool.submit(attrgetter("shares", "rules_of", "topics"), self)
+            result = work()
+        indexed.result()
+        return result
+
     def sentences_with(self, word: Word) -> int:
         """Return how many of the corpus's sentences have the word."""
         return int(self.shares.sentences[word.number])
@@ -98,8 +111,9 @@ class RuleTable(Portable):
     @cached_property
     def pinned_templates(self) -> frozenset[str]:
         """The templates that corrections use."""
-        columns = self._columns
-        return frozenset(columns.template.at(np.flatnonzero(columns.origin.equal(PINNED))))
+        if not len(rows := np.flatnonzero(Texts.of(self.rows["origin"]).equal(PINNED))):
+            return frozenset()  # known without the other columns, which can wait
+        return frozenset(self._columns.template.at(rows))
 
     @cached_property
     def topics(self) -> TopicIndex:

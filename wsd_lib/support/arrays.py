@@ -31,12 +31,15 @@ def unit(vectors: Floats) -> Floats:
 
 def bounds_of(sizes: ArrayLike) -> Ints:
     """Return the bounds of consecutive groups with the given sizes."""
-    return np.concatenate([[0], np.cumsum(np.asarray(sizes, dtype=np.int64))])
+    counts = np.asarray(sizes, dtype=np.int64)
+    bounds = np.zeros(len(counts) + 1, np.int64)
+    np.add.accumulate(counts, out=bounds[1:])
+    return bounds
 
 
 def spread(values: NDArray[Any], bounds: Ints) -> NDArray[Any]:
     """Repeat each group's one value for each of its members."""
-    return np.repeat(values, bounds[1:] - bounds[:-1], axis=0)
+    return values.repeat(bounds[1:] - bounds[:-1], axis=0)
 
 
 def ranges(starts: ArrayLike, bounds: Ints) -> Ints:
@@ -60,8 +63,8 @@ def softmax(logits: Floats, bounds: Ints) -> Floats:
 
 def argmax(values: Floats, bounds: Ints) -> Ints:
     """Return the flat position of each group's largest value. The first wins a tie."""
-    tops = np.flatnonzero(values == spread(np.maximum.reduceat(values, bounds[:-1]), bounds))
-    return tops[np.searchsorted(tops, bounds[:-1])]
+    tops = (values == spread(np.maximum.reduceat(values, bounds[:-1]), bounds)).nonzero()[0]
+    return tops[tops.searchsorted(bounds[:-1])]
 
 
 def changes(values: Ints) -> Bools:

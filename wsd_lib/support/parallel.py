@@ -13,10 +13,9 @@ from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import Any, Generic, Protocol, TypeVar
 
-from wsd_lib.support.batches import BATCH
 from wsd_lib.support.runtime import claim_process, scratch_folder
 
-READ_AHEAD = 6 * BATCH  # characters
+READ_AHEAD = 6  # batches
 MOMENT = 0.03  # seconds
 ALIGNMENT = 64  # bytes, as Arrow wants for its buffers
 
@@ -35,9 +34,14 @@ R = TypeVar("R")
 _work: Callable[[list[Any]], Any]
 
 
-def stream(work: Callable[[list[T]], R], items: Iterable[T], processes: int) -> Iterator[R]:
-    """Yield `work` of each batch of items, in order. `work` is pickled for each process."""
-    source = _Batches(items)
+def stream(
+    work: Callable[[list[T]], R], items: Iterable[T], size: int, processes: int
+) -> Iterator[R]:
+    """Yield `work` of each batch of at most about this size, in order.
+
+    `work` is pickled for each process.
+    """
+    source = _Batches(items, size)
     pending: deque[Future[R]] = deque()
     pool = None
     try:
@@ -77,7 +81,8 @@ def _pool_for(work: object, processes: int) -> ProcessPoolExecutor:
 class _Batches(Generic[T]):
     """Reads on a thread, so that a batch is whatever has arrived."""
 
-    def __init__(self, items: Iterable[T]) -> None:
+    def __init__(self, items: Iterable[T], size: int) -> None:
+        self.size, self.limit = size, READ_AHEAD * size
         self.backlog = 0  # characters that have arrived and wait
         self.error: Exception | None = None
         self._waiting: deque[T] = deque()
@@ -90,7 +95,7 @@ class _Batches(Generic[T]):
             batch, size = [], 0
             with self._changed:
                 self._changed.wait_for(lambda: self._waiting or self._has_ended)
-                while self._waiting and size < BATCH:
+                while self._waiting and size < self.size:
                     batch.append(self._waiting.popleft())
                     size += batch[-1].size
                 self.backlog -= size
@@ -103,7 +108,7 @@ class _Batches(Generic[T]):
         """Return whether much waits, or does within a moment."""
 
         def is_much() -> bool:
-            return self.backlog > READ_AHEAD // 2
+            return self.backlog > self.limit // 2
 
         with self._changed:
             self._changed.wait_for(lambda: is_much() or self._has_ended, MOMENT)
@@ -121,7 +126,7 @@ class _Batches(Generic[T]):
                     self._waiting.append(item)
                     self.backlog += item.size
                     self._changed.notify()
-                    self._changed.wait_for(lambda: self.backlog < READ_AHEAD)
+                    self._changed.wait_for(lambda: self.backlog < self.limit)
         except Exception as error:  # raised by `stream`, after the items before it
             self.error = error
         finally:

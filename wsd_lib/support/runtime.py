@@ -7,6 +7,7 @@ import os
 import shutil
 import sys
 import tempfile
+import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
@@ -52,8 +53,7 @@ def _cpu_limits(root: Path) -> list[int]:
 
 def in_threads(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
     """Map `work`, which should spend its time outside the interpreter, over `items`."""
-    threads = min(thread_count(), len(items))
-    if threads <= 1:
+    if len(items) <= 1 or (threads := min(thread_count(), len(items))) == 1:
         return list(map(work, items))
     step = -(-len(items) // (threads * 8))
     with ThreadPoolExecutor(threads) as pool:
@@ -65,7 +65,9 @@ def in_threads(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
 
 def in_background(work: Callable[[], R]) -> Future[R]:
     """Have `work` done on the cores that the interpreter leaves."""
-    return _threads_of(os.getpid()).submit(work)
+    call = _threads_of(os.getpid()).submit(work)
+    time.sleep(0)  # lets an idle thread have the interpreter, which it needs to begin
+    return call
 
 
 @cache

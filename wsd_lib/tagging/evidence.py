@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from wsd_lib.inventory import Inventory
+from wsd_lib.inventory.compiled import Origin
 from wsd_lib.inventory.unlisted import unlisted_among
 from wsd_lib.labellers.base import Labeller
 from wsd_lib.labellers.calibration import Calibrator
@@ -13,7 +15,7 @@ from wsd_lib.labellers.scorer import UNLISTED_PRIOR, prior_of
 from wsd_lib.results import Rule
 from wsd_lib.rules.shares import mix_priors
 from wsd_lib.rules.table import PINNED, RuleTable, Shares
-from wsd_lib.rules.templates import TEMPLATES, TOPIC, Scene
+from wsd_lib.rules.templates import TEMPLATES, TOPIC, Scene, kind_of
 from wsd_lib.rules.topic_index import TopicMatches
 from wsd_lib.settings import Settings
 from wsd_lib.support.arrays import Bools, Floats, Ints, spread
@@ -52,6 +54,17 @@ TRUST = {
     ),
     (False, True): Trust(shares=0.7, unlisted=0.6, labeller=0.0, rules=0.7, topics=2.9),
 }
+
+
+def applied_templates(settings: Settings, inventory: Inventory) -> tuple[str, ...]:
+    """Return the templates whose mined rules count.
+
+    For a wordnet's words, dependency rules add nothing to the labeller, and would cost a parse.
+    """
+    if (parses := settings.tagging.dependencies) is None:
+        is_usual = (settings.labeller.name, settings.tagging.combine) == ("contextual", "evidence")
+        parses = not (is_usual and inventory.origin == Origin.GENERAL)
+    return tuple(own for own in settings.rules.templates if parses or kind_of(own) != "dependency")
 
 
 def trust_in_labeller(shares: Shares, words: Ints) -> Floats:
@@ -95,7 +108,7 @@ class Weigher:
         self.calibrator, self.table, self.settings = calibrator, table, settings
         self.inventory, self.find_topics = calibrator.inventory, topics
         self.labeller, self.has_labeller = labeller, labeller is not None
-        self._enabled = settings.applied_templates
+        self._enabled = applied_templates(settings, self.inventory)
         self.is_summed = settings.tagging.combine == "evidence"
         self.encode: SentenceVectors | None = None
         if (

@@ -17,6 +17,7 @@ GUESSED = {
     "aux": ("auxpass",),
     "amod": (),
     "acomp": (),
+    "prt": (),
     "dobj": ("nsubj", "nsubjpass", "pobj"),
 }
 

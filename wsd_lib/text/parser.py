@@ -58,12 +58,12 @@ class QuickAnalyser(Portable):
             arcs = np.concatenate([doc.to_array(parser.arcs) for doc in docs])
             places = np.arange(len(arcs)) - spread(bounds[:-1], bounds)
             heads = (arcs[:, 0].astype(np.int64) + places).tolist()
-            labels = self._strings(arcs[:, 1])
+            labels = list(map(parser.string, arcs[:, 1].tolist()))
         else:
             labels = _GUESSED[guesses[0].argmax(axis=1)].tolist()
         best = scores.argmax(axis=1)
         tags, doubts = map(self.tags.__getitem__, best.tolist()), self._doubts(scores, best)
-        tokens = list(map(self.lexicon.token, self._strings(attributes[:, 0]), tags))
+        tokens = list(map(self.lexicon.token, map(parser.string, attributes[:, 0].tolist()), tags))
         for (text, sentence), (start, end) in zip(batch, spans, strict=True):
             sentence.tokens, sentence.doubts = tokens[start:end], doubts[start:end]
             sentence.starts = token_starts(text, sentence.start, sentence.tokens)
@@ -82,7 +82,7 @@ class QuickAnalyser(Portable):
         words = np.full(bounds[-1] + PADDING * len(bounds), -1)
         words[places] = inverse
         inputs = {"rows": np.array(rows, np.int64), "words": words}
-        return [output[places] for output in self._session.run(None, inputs)]
+        return [output[places - PADDING] for output in self._session.run(None, inputs)]
 
     def _doubts(self, scores: Floats, best: Ints) -> list[Doubt | None]:
         """Find each token's best tag among those that would make it another word."""
@@ -99,11 +99,6 @@ class QuickAnalyser(Portable):
     @cached_property
     def _doubt_table(self) -> Any:
         return np.array([[*doubts_about(tag), None] for tag in self.tags], object)
-
-    def _strings(self, hashes: Ints) -> list[str]:
-        distinct, inverse = np.unique(hashes, return_inverse=True)
-        texts = list(map(self._parser.vocab.strings.__getitem__, distinct.tolist()))
-        return [texts[at] for at in inverse.tolist()]
 
     @cached_property
     def _parser(self) -> BareParser:

@@ -7,6 +7,7 @@ from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 from wsd_lib.support.arrays import Floats
+from wsd_lib.support.memo import memo
 from wsd_lib.support.runtime import standing_in
 
 FEATURES = ["NORM", "PREFIX", "SUFFIX", "SHAPE", "SPACY", "IS_SPACE"]
@@ -84,9 +85,11 @@ class BareParser:
         # The stored tokenizer replaces whichever is made first, so spare making the language's.
         spacy.util.registry.tokenizers.register("wsd.Empty.v1", func=_empty_tokenizer)
         config = {"nlp": {"tokenizer": {"@tokenizers": "wsd.Empty.v1"}}}
-        nlp: Any = spacy.load(folder, exclude=unused, config=config)
+        # Nor are the strings of its training text needed, since a string's number is its hash.
+        nlp: Any = spacy.load(folder, exclude=[*unused, "strings"], config=config)
         self.tokenize, self.vocab, self._parser = nlp.tokenizer, nlp.vocab, nlp.get_pipe("parser")
         self.tokenize.max_cache_size = MAX_VOCABULARY
+        self.string: Callable[[int], str] = memo(nlp.vocab.strings.__getitem__)  # by its hash
         self.attributes = [IDS[name] for name in ("ORTH", *FEATURES)]
         self.arcs = [IDS["HEAD"], IDS["DEP"]]
         # Each new word would otherwise get some twenty attributes that nothing reads.

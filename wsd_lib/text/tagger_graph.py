@@ -10,6 +10,8 @@ from wsd_lib.models.graphs import Graph
 from wsd_lib.support.arrays import Floats
 from wsd_lib.text.spacy_internals import network_of
 
+_WINDOW = (0, -2), (1, -1), (2, np.iinfo(np.int64).max)
+
 
 def write_graph(nlp: Any, path: Path, guesser: Sequence[Floats]) -> list[tuple[int, int]]:
     """Write the graph, and return the hash seed and table size of each of a word's features.
@@ -17,6 +19,7 @@ def write_graph(nlp: Any, path: Path, guesser: Sequence[Floats]) -> list[tuple[i
     The graph takes `rows`, the four hashed table rows of each feature of each distinct word, and
     `words`, the text as positions in `rows`, with -1 for padding. It gives each word's vector,
     its score for each tag, and if there are layers of a `guesser`, its score for each label.
+    The padding at both ends has no rows in these.
     """
     tables, maxouts, norms, output = network_of(nlp)
     graph = _Graph()
@@ -29,10 +32,10 @@ def write_graph(nlp: Any, path: Path, guesser: Sequence[Floats]) -> list[tuple[i
     with_padding = graph.add("Pad", distinct, np.array([0, 0, 1, 0]))
     vectors = graph.add("Gather", with_padding, "words")
     for maxout, norm in zip(maxouts[1:], norms[1:], strict=True):
-        before = graph.add("Pad", vectors, np.array([1, 0, -1, 0]))
-        after = graph.add("Pad", vectors, np.array([-1, 0, 1, 0]))
-        window = graph.add("Concat", before, vectors, after, axis=1)
-        vectors = graph.add("Add", vectors, graph.maxout(window, maxout, norm))
+        # The first and last row have no window, so each layer uses up one of padding at both ends.
+        before, own, after = (graph.add("Slice", vectors, [at], [end]) for at, end in _WINDOW)
+        window = graph.add("Concat", before, own, after, axis=1)
+        vectors = graph.add("Add", own, graph.maxout(window, maxout, norm))
     outputs = [vectors, graph.add("Gemm", vectors, *output, transB=1)]
     if guesser:
         hidden = graph.add("Relu", graph.add("Gemm", vectors, *guesser[:2], transB=1))

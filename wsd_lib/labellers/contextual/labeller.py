@@ -1,6 +1,7 @@
 """The default labeller: a word's own vector in context against its senses' vectors."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
@@ -23,7 +24,7 @@ from wsd_lib.text.records import Occurrence, Record, split_record
 
 # How fast another use's weight falls with its cosine: in general, and from a clause of its own.
 LIKENESS, LIKENESS_IN_A_CLAUSE = 3.0, 12.0
-AT_ONCE = 5000  # occurrences whose cues are held; a record with more is read in parts
+AT_ONCE = 8000  # occurrences whose cues are held; a record with more is read in parts
 MOST_USES = 256  # of one word in one record, to which each use is compared
 
 
@@ -147,10 +148,7 @@ def _to_score(occurrences: list[Occurrence]) -> list[Occurrence]:
 
 def _groups(keys: Ints) -> list[Ints]:
     """Return the positions of each key that is there more than once."""
-    order, bounds = (
-        np.argsort(keys, kind="stable"),
-        bounds_of(np.unique(keys, return_counts=True)[1]),
-    )
-    return [
-        order[bounds[at] : bounds[at + 1]] for at in np.flatnonzero(np.diff(bounds) > 1).tolist()
-    ]
+    places = defaultdict(list)
+    for at, key in enumerate(keys.tolist()):
+        places[key].append(at)
+    return [np.array(own) for own in places.values() if len(own) > 1]

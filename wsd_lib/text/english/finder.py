@@ -102,7 +102,7 @@ class Finder(Portable):
     ) -> list[Occurrence]:
         """Return the occurrences of single tokens."""
         tokens, labels, found = sentence.tokens, sentence.labels, []
-        phrasal_verbs = parted_verbs(self.inventory, tokens) if labels else {}
+        phrasal_verbs = parted_verbs(self.inventory, sentence) if "prt" in labels else {}
         columns = entries, sentence.starts, labels or repeat(""), sentence.doubts or repeat(None)
         for at, (entry, start, label, doubt) in enumerate(zip(*columns, strict=False)):
             if not entry.is_word or (label in _AUXILIARIES and not entry.own):

@@ -55,10 +55,12 @@ def displaces(term: Term, earlier: Term, sentence: Sentence) -> bool:
     return is_head and opening.pos == "adjective" and second.form != "-" and earlier.chance < NAME
 
 
-def parted_verbs(inventory: Inventory, tokens: list[Token]) -> dict[int, Word]:
+def parted_verbs(inventory: Inventory, sentence: Sentence) -> dict[int, Word]:
     """Return the phrasal verbs whose particle stands apart, by their verb: `picked the book up`."""
-    found = {}
-    for last in [at for at, token in enumerate(tokens) if token.feature == "particle"]:
+    tokens, found = sentence.tokens, {}
+    for last, label in enumerate(sentence.labels):
+        if label != "prt":
+            continue
         for at in reversed(range(max(last - PARTICLE_REACH, 0), last)):
             if tokens[at].pos == PUNCTUATION and (tokens[at].form != "-" or at + 1 == last):
                 break

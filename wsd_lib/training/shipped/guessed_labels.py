@@ -11,7 +11,7 @@ from wsd_lib.support.batches import in_batches
 from wsd_lib.support.files import replacing
 from wsd_lib.text.guessed_labels import FILE, GUESSED, LAYERS
 from wsd_lib.text.parser import BATCH, QuickAnalyser
-from wsd_lib.text.records import split_record
+from wsd_lib.text.records import PUNCTUATION, split_record
 from wsd_lib.training.adaptor import descend
 from wsd_lib.training.data import records_of
 from wsd_lib.training.shipped.job import Job
@@ -30,9 +30,9 @@ def fit_labels(job: Job) -> None:
     vectors, labels = [], []
     for batch in in_batches(sentences, lambda pair: len(pair[0]), BATCH):
         all_vectors = analyser.analyse_batch(batch)
-        is_content = [bool(token.pos) for _, sentence in batch for token in sentence.tokens]
-        vectors.append(all_vectors[is_content])
-        labels.append(np.array([numbers.get(n, 0) for _, s in batch for n in s.labels])[is_content])
+        is_word = [token.pos != PUNCTUATION for _, sentence in batch for token in sentence.tokens]
+        vectors.append(all_vectors[is_word])
+        labels.append(np.array([numbers.get(n, 0) for _, s in batch for n in s.labels])[is_word])
     given, wanted = (torch.tensor(np.concatenate(own)) for own in (vectors, labels))
     torch.manual_seed(0)
     network = torch.nn.Sequential(
@@ -46,5 +46,5 @@ def fit_labels(job: Job) -> None:
         lambda chosen: functional.cross_entropy(network(given[chosen]), wanted[chosen]),
     )
     layers = (layer.detach().half().numpy() for layer in network.parameters())
-    with replacing(job.out / FILE.name) as draft:
+    with replacing(job.english / FILE.name) as draft:
         np.savez(draft, identity=reader.about.identity, **dict(zip(LAYERS, layers, strict=True)))

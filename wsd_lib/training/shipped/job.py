@@ -30,6 +30,11 @@ class Job:
     wsd: Callable[..., None]  # runs another of the product's commands, in this process
     wordnet: str | Path = "wordnet"
 
+    @property
+    def english(self) -> Path:
+        """The folder in `out` for the files that ship in text/english."""
+        return self.out / "english"
+
     @contextmanager
     def running(self) -> Iterator[None]:
         """Have the product read its weights from `out`, which starts as a copy of its own."""

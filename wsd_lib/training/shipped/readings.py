@@ -21,7 +21,7 @@ from wsd_lib.text.analysis import Reader
 from wsd_lib.text.english import forms, terms
 from wsd_lib.text.english.names import is_proper
 from wsd_lib.text.english.spelling import spelled_at
-from wsd_lib.text.english.weights import WEIGHTS, Cues
+from wsd_lib.text.english.weights import FILE, WEIGHTS, Cues
 from wsd_lib.text.records import Sentence
 from wsd_lib.training.shipped.calibrating import in_its_sentence
 from wsd_lib.training.shipped.job import Job
@@ -51,11 +51,11 @@ class Use(NamedTuple):
 
 
 def fit_readings(job: Job) -> None:
-    """Write `readings.json`, which takes the place of text/english/weights.json."""
+    """Write the file that takes the place of the shipped one."""
     reader = Disambiguator(inventory=job.wordnet, labeller="none").reader
     sample = list(map(in_its_sentence, job.data.lexical_sample("train", thesis_words=False)))
     weights = fit_cues(reader, [job.data.all_words("semeval2007"), sample])
-    with replacing(job.out / "readings.json") as draft:
+    with replacing(job.english / FILE.name) as draft:
         draft.write_text(json.dumps(weights, indent=1) + "\n")
 
 
