@@ -1,7 +1,7 @@
-"""Runs one peer, in an environment of its own: peer_process.py NAME PARSER < lines.
+"""Runs one peer, in an environment of its own: peer_process.py NAME PARSER.
 
-Prints a line of JSON: seconds to import and answer once, lines a second after that, and each
-line's tokens with their synsets.
+Each line of input is a JSON list of sentences. It is answered by a line of JSON, with the seconds
+that they took and each one's tokens with their synsets.
 """
 
 import json
@@ -44,16 +44,13 @@ def first_sense(parser):
 
 
 if __name__ == "__main__":
-    lines, began = json.load(sys.stdin), time.perf_counter()
+    output, sys.stdout = sys.stdout, sys.stderr  # pywsd prints as it loads
     tag = {"pywsd": pywsd, "lesk": lesk, "first-sense": first_sense}[sys.argv[1]](sys.argv[2])
-    tag(["The bank raised its interest rates."])
-    start = time.perf_counter() - began
-    half = len(lines) // 2
-    tagged = tag(lines[:half])  # fills its caches, as our small input does
-    began = time.perf_counter()
-    tagged += tag(lines[half:])
-    rate = (len(lines) - half) / (time.perf_counter() - began)
-    answers = [
-        [(text, synset.name() if synset else None) for text, synset in own] for own in tagged
-    ]
-    print(json.dumps({"start": start, "rate": rate, "answers": answers}))
+    for lines in map(json.loads, sys.stdin):
+        began = time.perf_counter()
+        tagged = tag(lines)
+        seconds = time.perf_counter() - began
+        answers = [
+            [(text, synset.name() if synset else None) for text, synset in own] for own in tagged
+        ]
+        print(json.dumps({"seconds": seconds, "answers": answers}), file=output, flush=True)

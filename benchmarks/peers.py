@@ -3,8 +3,12 @@
 import json
 import os
 import shutil
+import time
 from pathlib import Path
+from statistics import mean
+from subprocess import DEVNULL, PIPE, Popen
 
+import psutil
 from common import ROOT, old_python, run
 from timing import Rate, timed
 
@@ -27,6 +31,7 @@ DATA = [
     "tokenizers/punkt/PY3",
     "tokenizers/punkt",
 ]
+WARM, BURST = 1500, 800  # sentences
 ENVIRONMENT = {
     **os.environ,
     "NLTK_DATA": str(HOME / "nltk_data"),
@@ -47,19 +52,53 @@ def install() -> None:
     (HOME / "installed").touch()
 
 
-def tagging_rate(name: str, lines: list[str], copies: int | None = None) -> Rate:
-    """Run a tagger so many times at once, or else once on each core, and add its rates."""
-    commands = [_command(name)] * (copies or thread_count())
-    runs = timed(*commands, stdin=json.dumps(lines), env=ENVIRONMENT)
-    results = [json.loads(one.output.splitlines()[-1]) for one in runs]
-    return Rate(sum(result["rate"] for result in results), results[0]["start"], runs[-1].megabytes)
+class Tagger:
+    """Copies of a peer that stay loaded, so that it can be timed right beside each of our runs."""
+
+    def __init__(self, name: str, lines: list[str], copies: int) -> None:
+        self.lines, self.rates, began = iter(lines), [], time.perf_counter()
+        pipes = {"stdin": PIPE, "stdout": PIPE, "stderr": DEVNULL, "text": True}
+        self.copies = [Popen(_command(name), env=ENVIRONMENT, **pipes) for _ in range(copies)]
+        self._tag(1)
+        self.start = time.perf_counter() - began
+        self._tag(WARM)  # fills its caches, as our small input does
+        self.time()
+
+    def time(self) -> float:
+        """Return the copies' added rates, on sentences that they have not seen."""
+        self.rates.append(sum(BURST / seconds for seconds in self._tag(BURST)))
+        return self.rates[-1]
+
+    def close(self) -> Rate:
+        """End the copies, and return their mean rate."""
+        memory = psutil.Process(self.copies[0].pid).memory_info().rss
+        for process in self.copies:
+            process.communicate()
+        return Rate(mean(self.rates), self.start, memory / 2**20)
+
+    def _tag(self, count: int) -> list[float]:
+        lines = json.dumps([next(self.lines) for _ in range(count)])
+        for process in self.copies:
+            print(lines, file=process.stdin, flush=True)
+        return [json.loads(process.stdout.readline())["seconds"] for process in self.copies]
 
 
-def mining_rate(baseline: Path, sentences: Path) -> Rate:
-    """Run the direct pipeline once on each core, and add its rates."""
-    models = "--parser", HOME / "en_core_web_sm", "--vectors", HOME / "en_core_web_lg"
-    runs = timed(*[[PYTHON, baseline, sentences, *models]] * thread_count(), env=ENVIRONMENT)
-    return Rate(sum(float(one.output) for one in runs), 0, runs[-1].megabytes)
+class Miner:
+    """The direct pipeline, once on each core. It is timed as a `Tagger` is."""
+
+    def __init__(self, baseline: Path, sentences: Path) -> None:
+        models = "--parser", HOME / "en_core_web_sm", "--vectors", HOME / "en_core_web_lg"
+        self.command, self.rates = [PYTHON, baseline, sentences, *models], []
+        self.time()
+
+    def time(self) -> float:
+        runs = timed(*[self.command] * thread_count(), env=ENVIRONMENT)
+        self.rates.append(sum(float(one.output) for one in runs))
+        self.megabytes = runs[-1].megabytes
+        return self.rates[-1]
+
+    def close(self) -> Rate:
+        return Rate(mean(self.rates), 0, self.megabytes)
 
 
 def raw_f1(name: str, instances) -> float:

@@ -1,7 +1,8 @@
 """Time every interface beside the peers, in one run on the same cores.
 
 A rate is the extra sentences of a large input over the extra time that it takes beside a small
-one, so it leaves start-up out. A peer runs once on each core, and its rates are added.
+one, so it leaves start-up out. A peer runs once on each core, and its rates are added. The
+machine's speed drifts, so a ratio is to the peer's rate just before and after that run.
 """
 
 import os
@@ -9,6 +10,7 @@ import shutil
 import sys
 from itertools import islice
 from pathlib import Path
+from statistics import mean
 
 import peers
 from common import ROOT, WSD, arguments, data_of, publish, records_of, run, table
@@ -19,6 +21,7 @@ from wsd_lib import Disambiguator
 from wsd_lib.evaluation.predicting import predict
 from wsd_lib.evaluation.scoring import score
 from wsd_lib.models.cache import cache_folder
+from wsd_lib.support.runtime import thread_count
 from wsd_lib.text.records import split_record
 
 PYTHON = """
@@ -49,13 +52,8 @@ HEADER = [
 ]
 
 
-def row(name, text, rate: Rate, peer: Rate | None = None, released: Rate | None = None):
-    ratios = (
-        f"{own.per_second / peer.per_second:.{2 if own.per_second < peer.per_second else 1}f}\u00d7"
-        if own and peer
-        else ""
-        for own in (rate, released)
-    )
+def row(name, text, rate: Rate, ratio: float | None = None, released: float | None = None):
+    ratios = (f"{own:.{2 if own < 2 else 1}f}\u00d7" if own else "" for own in (ratio, released))
     start = f"{rate.start:.1f}" if rate.start else ""
     return [name, text, f"{rate.per_second:,.0f}", *ratios, start, f"{rate.megabytes:,.0f}"]
 
@@ -120,11 +118,16 @@ class Bench:
 
     def compared(self, name, command, text, sizes, peer):
         """Return a command's rate and its row. On news, `wsd` and Python run in both releases."""
-        rate, released = self.rate(command, text, *sizes), None
+
+        def beside_peer(command, env=None):
+            before, rate = peer.rates[-1], self.rate(command, text, *sizes, env)
+            return rate, rate.per_second / mean([before, peer.time()])
+
+        (rate, ratio), released = beside_peer(command), None
         if self.release and text == "news" and command(text)[0] in (WSD, sys.executable):
-            env = self.release.environment
-            released = self.rate(lambda file: self.as_released(command(file)), text, *sizes, env)
-        return rate, row(name, text, rate, peer, released)
+            environment = self.release.environment
+            _, released = beside_peer(lambda file: self.as_released(command(file)), environment)
+        return rate, row(name, text, rate, ratio, released)
 
     def mining(self):
         def mine(*options, entry=(WSD, "mine")):
@@ -144,10 +147,9 @@ class Bench:
         }
         rows = []
         for text, own in cases.items():
-            peer = peers.mining_rate(self.args.baseline, self.file(text, 1500, numbered=True))
-            rows.append(row("*the direct pipeline*", text, peer))
-            for name, command, *sizes in own:
-                rows.append(self.compared(name, command, text, sizes, peer)[1])
+            peer = peers.Miner(self.args.baseline, self.file(text, 1500, numbered=True))
+            ours = [self.compared(name, job, text, sizes, peer)[1] for name, job, *sizes in own]
+            rows += [row("*the direct pipeline*", text, peer.close()), *ours]
         publish(self.args, "speed.md", "mining", table(HEADER, rows))
 
     def tagging(self):
@@ -181,24 +183,26 @@ class Bench:
                 (plotted["fast"], cli("fast"), 10_000, 60_000),
             ],
         }
-        rows, rates = [], {}
-        for text, own in cases.items():
-            for name in peers.NAMES if text == "news" else ["pywsd"]:
-                rates[name, text] = peers.tagging_rate(name, self.lines(text, 3000))
-                rows.append(row(f"*{peers.NAMES[name]}*", text, rates[name, text]))
+        alone = [("`tag`, a sentence a call", python(ONE_BY_ONE, "default"), 1500, 5000)]
+        rows, rates, news = [], {}, self.lines("news", 20_000)
+        for name in ("lesk", "first-sense"):
+            rates[name] = peers.Tagger(name, news, thread_count()).close()
+            rows.append(row(f"*{peers.NAMES[name]}*", "news", rates[name]))
+        for title, text, own, copies in (
+            *(("pywsd", text, own, thread_count()) for text, own in cases.items()),
+            ("one copy of pywsd", "news", alone, 1),
+        ):
+            peer, ours = peers.Tagger("pywsd", self.lines(text, 20_000), copies), []
             for name, command, *sizes in own:
-                rates[name, text], cells = self.compared(
-                    name, command, text, sizes, rates["pywsd", text]
-                )
-                rows.append(cells)
-        alone = peers.tagging_rate("pywsd", self.lines("news", 3000), copies=1)
-        name, command = "`tag`, a sentence a call", python(ONE_BY_ONE, "default")
-        rows.append(row("*one copy of pywsd*", "news", alone))
-        rows.append(self.compared(name, command, "news", (1500, 5000), alone)[1])
+                rate, cells = self.compared(name, command, text, sizes, peer)
+                rates.setdefault(name, rate)
+                ours.append(cells)
+            rates.setdefault(title, rate := peer.close())
+            rows += [row(f"*{title}*", text, rate), *ours]
         publish(self.args, "speed.md", "tagging", table(HEADER, rows))
         self.against_accuracy(
-            {preset: rates[name, "news"].per_second for preset, name in plotted.items()},
-            {name: rates[name, "news"].per_second for name in peers.NAMES},
+            {preset: rates[name].per_second for preset, name in plotted.items()},
+            {name: rates[name].per_second for name in peers.NAMES},
         )
 
     def against_accuracy(self, presets, others):

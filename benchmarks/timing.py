@@ -23,24 +23,22 @@ class Rate:
     megabytes: float
 
 
-def timed(*commands, stdin="", env=None) -> list[Timed]:
+def timed(*commands, env=None) -> list[Timed]:
     """Run commands at the same time."""
-    own = psutil.Process()
     began, runs = time.perf_counter(), []
     for command in commands:
-        given, out, err = (tempfile.TemporaryFile("w+") for _ in range(3))  # noqa: SIM115
-        given.write(stdin)
-        given.seek(0)
+        out, err = (tempfile.TemporaryFile("w+") for _ in range(2))  # noqa: SIM115
         process = subprocess.Popen(
-            list(map(str, command)), stdin=given, stdout=out, stderr=err, env=env
+            list(map(str, command)), stdin=subprocess.DEVNULL, stdout=out, stderr=err, env=env
         )
         runs.append((process, out, err))
     peak, results = 0, []
     for process, out, err in runs:
         while process.poll() is None:
-            for child in own.children(recursive=True):
-                with suppress(psutil.Error):
-                    peak = max(peak, child.memory_info().rss)
+            with suppress(psutil.Error):
+                own = psutil.Process(process.pid)
+                for one in (own, *own.children(recursive=True)):
+                    peak = max(peak, one.memory_info().rss)
             with suppress(subprocess.TimeoutExpired):
                 process.wait(0.25)
         seconds = time.perf_counter() - began

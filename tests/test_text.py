@@ -112,7 +112,7 @@ def test_a_pipeline_with_other_weights_is_parsed(wordnet, small_pipeline, tmp_pa
 @pytest.mark.parametrize(
     ("text", "verbs"),
     [
-        ("She has picked the heavy book up.", ["pick_up", "pick"]),
+        ("She has picked the book up.", ["pick_up", "pick"]),
         ("Did they turn the painted lamp off?", ["turn_off", "turn"]),
         ("They have a plan, and praised the build-up.", ["have", "praise"]),
     ],

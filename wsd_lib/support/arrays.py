@@ -64,7 +64,8 @@ def softmax(logits: Floats, bounds: Ints) -> Floats:
 def argmax(values: Floats, bounds: Ints) -> Ints:
     """Return the flat position of each group's largest value. The first wins a tie."""
     tops = (values == spread(np.maximum.reduceat(values, bounds[:-1]), bounds)).nonzero()[0]
-    return tops[tops.searchsorted(bounds[:-1])]
+    firsts: Ints = tops[tops.searchsorted(bounds[:-1])]
+    return firsts
 
 
 def changes(values: Ints) -> Bools:

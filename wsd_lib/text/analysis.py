@@ -12,6 +12,7 @@ from wsd_lib.text.english.finder import Finder
 from wsd_lib.text.english.lexicon import Lexicon
 from wsd_lib.text.english.lookup import LookupAnalyser, Usage
 from wsd_lib.text.english.weights import WEIGHTS
+from wsd_lib.text.guessed_labels import FILE as GUESSER
 from wsd_lib.text.parser import QuickAnalyser
 from wsd_lib.text.parser_files import LEXICON, PIPELINE, About, parser_folder
 from wsd_lib.text.records import Occurrence, Record, Sentence, split_record
@@ -68,7 +69,7 @@ class Reader:
     @property
     def identity(self) -> str:
         """Changes with any model or code that changes what is found."""
-        return digest(self.about.identity, code_version("wsd_lib.text"), WEIGHTS)
+        return digest(self.about.identity, code_version("wsd_lib.text"), WEIGHTS, GUESSER)
 
     def read(self, texts: Iterable[str], inner: bool = False) -> list[Record]:
         """Return the texts with their occurrences, of which some may be contested.

@@ -1,6 +1,7 @@
 """Fitting text/english/labels.npz, to the parser's own labels for raw sentences."""
 
 from itertools import islice
+from typing import Any
 
 import numpy as np
 import torch
@@ -46,5 +47,6 @@ def fit_labels(job: Job) -> None:
         lambda chosen: functional.cross_entropy(network(given[chosen]), wanted[chosen]),
     )
     layers = (layer.detach().half().numpy() for layer in network.parameters())
+    arrays: dict[str, Any] = dict(zip(LAYERS, layers, strict=True))
     with replacing(job.english / FILE.name) as draft:
-        np.savez(draft, identity=reader.about.identity, **dict(zip(LAYERS, layers, strict=True)))
+        np.savez(draft, identity=reader.about.identity, **arrays)
