@@ -15,7 +15,7 @@ from wsd_lib.spark.failures import root_cause
 from wsd_lib.spark.java import driver_environment
 from wsd_lib.spark.releases import imported_release, is_connect, submitted_release
 from wsd_lib.support.progress import log
-from wsd_lib.support.runtime import OURS, is_ours, scratch_folder, thread_count
+from wsd_lib.support.runtime import OURS, environment, is_ours, scratch_folder, thread_count
 from wsd_lib.support.storage import StoragePath, is_remote, open_path
 
 if TYPE_CHECKING:
@@ -158,18 +158,5 @@ def _start(conf: Mapping[str, str]) -> "SparkSession":
     if is_ours():
         defaults[f"spark.executorEnv.{OURS}"] = "1"
     log.info("Starting Spark")
-    with _environment(variables):
+    with environment(variables):
         return SparkSession.builder.config(map={**defaults, **conf}).getOrCreate()
-
-
-@contextmanager
-def _environment(variables: Mapping[str, str]) -> Iterator[None]:
-    """Set variables for the processes that start meanwhile, and for no later ones."""
-    before = {name: os.environ[name] for name in variables if name in os.environ}
-    os.environ.update(variables)
-    try:
-        yield
-    finally:
-        for name in variables:
-            del os.environ[name]
-        os.environ.update(before)

@@ -5,6 +5,7 @@ import multiprocessing
 import os
 import pickle
 import signal
+import sysconfig
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -13,11 +14,13 @@ from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import Any, Generic, Protocol, TypeVar
 
-from wsd_lib.support.runtime import claim_process, scratch_folder
+from wsd_lib.support.runtime import claim_process, environment, scratch_folder
 
 READ_AHEAD = 6  # batches
 MOMENT = 0.03  # seconds
 ALIGNMENT = 64  # bytes, as Arrow wants for its buffers
+# Look-ups all over a vocabulary's objects are a tenth quicker when those lie on large pages.
+_ALLOCATOR = {"PYTHONMALLOC": "mimalloc", "MIMALLOC_ALLOW_LARGE_OS_PAGES": "1"}
 
 
 class Item(Protocol):
@@ -52,7 +55,8 @@ def stream(
             if pool is None:
                 yield work(batch)
                 continue
-            pending.append(pool.submit(_call, batch))
+            with environment(_allocator()):  # a process starts when it is first needed
+                pending.append(pool.submit(_call, batch))
             while pending and (len(pending) > 2 * processes or not source.has_more()):
                 yield pending.popleft().result()
         while pending:
@@ -76,6 +80,12 @@ def _pool_for(work: object, processes: int) -> ProcessPoolExecutor:
         spans.append((file.tell(), file.tell() + file.write(pickled)))
     context = multiprocessing.get_context("spawn")
     return ProcessPoolExecutor(processes, context, _begin, (file.name, spans))
+
+
+def _allocator() -> dict[str, str]:
+    """Return the variables that choose it, if this Python has it and the user chose no other."""
+    is_free = sysconfig.get_config_var("WITH_MIMALLOC") and "PYTHONMALLOC" not in os.environ
+    return _ALLOCATOR if is_free else {}
 
 
 class _Batches(Generic[T]):

@@ -93,6 +93,19 @@ def _scratch_of(process: int) -> Path:
     return folder
 
 
+@contextmanager
+def environment(variables: Mapping[str, str]) -> Iterator[None]:
+    """Set variables for the processes that start meanwhile, and for no later ones."""
+    before = {name: os.environ[name] for name in variables if name in os.environ}
+    os.environ.update(variables)
+    try:
+        yield
+    finally:
+        for name in variables:
+            del os.environ[name]
+        os.environ.update(before)
+
+
 def claim_process() -> None:
     """Say that only the product runs here, so that it may change what the whole process does."""
     os.environ[OURS] = "1"

@@ -21,7 +21,13 @@ from wsd_lib.text.english.function_words import NEGATED, PREFIXES
 from wsd_lib.text.english.lexicon import Lexicon
 from wsd_lib.text.english.names import Names, is_proper
 from wsd_lib.text.english.own_words import OwnWords
-from wsd_lib.text.english.spelling import endings_of, may_open_compound, openings_of, spelled_at
+from wsd_lib.text.english.spelling import (
+    closed_compound,
+    endings_of,
+    may_open_compound,
+    openings_of,
+    spelled_at,
+)
 from wsd_lib.text.english.terms import Term, displaces, likeliest, parted_verbs
 from wsd_lib.text.units import Doubt, Occurrence, Sentence, Token
 
@@ -155,8 +161,8 @@ class Finder(Portable):
                 zip(entries, entries[1:], tokens[1:], strict=False)
             )
             if token.form == "-"
-            or (entry.opens_compound and token.tag == "NOUN")
-            or not entry.sequels.isdisjoint(after.endings)
+            or (entry.sequels and not entry.sequels.isdisjoint(after.endings))
+            or (entry.opens_compound and closed_compound(self.inventory, tokens[at], token))
         ]
 
     def _excluded(self, word: Word, tokens: list[Token], first: int, last: int) -> tuple[int, ...]:

@@ -22,10 +22,17 @@ def spelled_at(inventory: Inventory, sentence: Sentence, first: int) -> Spelled:
                 inventory.word(opening.form + e, p) for p in parts for e in endings_of(closing)
             )
             found += [(word, first + 2) for word in words if word][:1]
-    elif second.tag == "NOUN" and may_open_compound(opening) and len(second.form) > 2:
-        word = inventory.word(opening.form + second.lemma, "noun")  # back yard
-        found += [(word, first + 1)] if word and inventory.is_general_word(word) else []
+    elif word := closed_compound(inventory, opening, second):
+        found.append((word, first + 1))
     return found
+
+
+def closed_compound(inventory: Inventory, opening: Token, second: Token) -> Word | None:
+    """Return the noun that a general dictionary writes as one word: `back yard`."""
+    if second.tag != "NOUN" or len(second.form) <= 2 or not may_open_compound(opening):
+        return None
+    word = inventory.word(opening.form + second.lemma, "noun")
+    return word if word and inventory.is_general_word(word) else None
 
 
 def may_open_compound(token: Token) -> bool:
