@@ -194,12 +194,16 @@ class Disambiguator:
 
     def _read(self, batch: list[Stretch]) -> list[Record]:
         texts = [stretch.prose.text for stretch in batch if not stretch.record]
-        if self.labeller:
-            self.labeller.expect(texts)
-        if self.table and self.settings.text.parse:  # whose models take as long to load
-            read = iter(self.table.while_indexing(lambda: self.reader.read(texts)))
-        else:
-            read = iter(self.reader.read(texts))
+
+        def analyse() -> list[Record]:
+            if self.labeller:
+                self.labeller.expect(texts)
+            return self.reader.read(texts)
+
+        loads_models = self.settings.text.parse  # else reading needs the table at once
+        read = iter(
+            self.table.while_indexing(analyse) if self.table and loads_models else analyse()
+        )
         records = [stretch.record or next(read) for stretch in batch]
         if self.table and self.table.pinned_templates:
             for sentence in (sentence for record in records for sentence in record.sentences):
