@@ -7,9 +7,11 @@ import numpy as np
 import torch
 from torch.nn import functional
 
-from wsd_lib.disambiguator import Disambiguator
+from wsd_lib.inventory import load_inventory
+from wsd_lib.settings import Settings
 from wsd_lib.support.batches import in_batches
 from wsd_lib.support.files import replacing
+from wsd_lib.text.analysis import Reader
 from wsd_lib.text.guessed_labels import FILE, GUESSED, LAYERS
 from wsd_lib.text.parser import BATCH, QuickAnalyser
 from wsd_lib.text.records import PUNCTUATION, split_record
@@ -22,15 +24,14 @@ RECORDS, HIDDEN, STEPS, TOKENS, LEARNING_RATE = 40_000, 64, 8000, 512, 1e-2
 
 def fit_labels(job: Job) -> None:
     """Write the file that takes the place of the shipped one."""
-    reader = Disambiguator(inventory=job.wordnet, labeller="none").reader
+    reader = Reader(load_inventory(job.wordnet), Settings().text.parser)
     assert isinstance(reader.analyser, QuickAnalyser)
-    analyser = QuickAnalyser(reader.analyser.folder, reader.lexicon)
     numbers = {name: at for at, (own, more) in enumerate(GUESSED.items()) for name in (own, *more)}
     records = map(split_record, islice(records_of(job.data.news), RECORDS))
     sentences = ((r.text[s.start : s.end], s) for r in records for s in r.sentences)
     vectors, labels = [], []
     for batch in in_batches(sentences, lambda pair: len(pair[0]), BATCH):
-        all_vectors = analyser.analyse_batch(batch)
+        all_vectors = reader.analyser.analyse_batch(batch)
         is_word = [token.pos != PUNCTUATION for _, sentence in batch for token in sentence.tokens]
         vectors.append(all_vectors[is_word])
         labels.append(np.array([numbers.get(n, 0) for _, s in batch for n in s.labels])[is_word])
