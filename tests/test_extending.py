@@ -10,7 +10,7 @@ from wsd_lib.settings import Settings
 
 
 def opening_word(scene):
-    return [(number, scene.lemmas[:1]) for number in range(len(scene.occurrences))]
+    return np.arange(len(scene.found)), [scene.lemmas[scene.openings]]
 
 
 class LastSense(Labeller):

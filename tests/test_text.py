@@ -14,9 +14,10 @@ from wsd_lib import Disambiguator
 from wsd_lib.errors import InputError
 from wsd_lib.inventory.names import PARTS_OF_SPEECH
 from wsd_lib.models.spacy_models import spacy_model
-from wsd_lib.rules.templates import TEMPLATES, collocations
+from wsd_lib.rules.stored import pack
 from wsd_lib.text.analysis import Reader
 from wsd_lib.text.guessed_labels import GUESSED
+from wsd_lib.text.occurrences import Occurrences
 from wsd_lib.text.parser import QuickAnalyser
 from wsd_lib.text.records import MAX_SENTENCE, split_record
 from wsd_lib.text.stock import StockAnalyser
@@ -34,9 +35,9 @@ def reader(wordnet):
 
 
 def collocations_of(reader, text, lemma):
-    (sentence,) = reader.read([text], inner=True)[0].sentences
-    (found,) = [found for found in sentence.occurrences if found.word.lemma == lemma]
-    return [f"{c.template}:{c.text(lemma)}" for c in collocations(sentence, [found], TEMPLATES)[0]]
+    found = Occurrences(reader.read([text], inner=True))
+    (at,) = [at for at, one in enumerate(found.each) if one.word.lemma == lemma]
+    return pack(found)[at].as_py().split("\t")
 
 
 def test_figure_3_9(reader):

@@ -23,17 +23,19 @@ from wsd_lib.labellers.scorer import Scorer
 from wsd_lib.learning.lessons import lessons_folder
 from wsd_lib.learning.scorer import TaughtScorer
 from wsd_lib.results import Answer, Tagged
-from wsd_lib.rules.table import PINNED, RuleTable
+from wsd_lib.rules.table import RuleTable
 from wsd_lib.settings import Settings, resolve_settings
 from wsd_lib.store.labels import examples_of
 from wsd_lib.store.loading import load_rules, save_rules
 from wsd_lib.support.batches import BATCH, in_batches, pipelined
 from wsd_lib.tagging.deciding import Decider
-from wsd_lib.tagging.evidence import Weigher, applied_templates, trust_in_labeller
+from wsd_lib.tagging.evidence import Weigher, trust_in_labeller
+from wsd_lib.tagging.matching import applied_templates
 from wsd_lib.tagging.stretches import Stretch, joined, stretches_of, whole
 from wsd_lib.text.analysis import Reader
 from wsd_lib.text.english.topics import TopicWords
-from wsd_lib.text.records import Occurrence, Record, Sentence
+from wsd_lib.text.occurrences import Occurrences
+from wsd_lib.text.records import Occurrence, Record
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc
@@ -200,27 +202,32 @@ class Disambiguator:
                 self.labeller.expect(texts)
             return self.reader.read(texts)
 
-        loads_models = self.settings.text.parse  # else reading needs the table at once
-        read = iter(
-            self.table.while_indexing(analyse) if self.table and loads_models else analyse()
-        )
+        # With no models to load, reading needs the table at once.
+        matcher = self.decider.weigher.matcher if self.settings.text.parse else None
+        read = iter(matcher.while_indexing(analyse) if matcher else analyse())
         records = [stretch.record or next(read) for stretch in batch]
         if self.table and self.table.pinned_templates:
-            for sentence in (sentence for record in records for sentence in record.sentences):
-                self._prefer_pinned(sentence)
+            self._prefer_pinned(records)
         return records
 
-    def _prefer_pinned(self, sentence: Sentence) -> None:
+    def _prefer_pinned(self, records: list[Record]) -> None:
         """Let a correction win over any other reading, as `bank` does in `bank robber`."""
-        outer, sentence.occurrences = sentence.occurrences, self.reader.find(sentence, inner=True)
-        pinned: list[Occurrence] = []
-        for found, rules in zip(
-            sentence.occurrences, self.decider.weigher.match(sentence), strict=True
-        ):
-            if any(r.origin == PINNED for r in rules) and not _overlaps(found, pinned):
-                pinned.append(found)
-        kept = pinned + [found for found in outer if not _overlaps(found, pinned)]
-        sentence.occurrences = sorted(kept, key=lambda found: found.start)
+        sentences = [sentence for record in records for sentence in record.sentences]
+        all_outer = [sentence.occurrences for sentence in sentences]
+        for sentence in sentences:
+            sentence.occurrences = self.reader.find(sentence, inner=True)
+        inner, matcher = Occurrences(records), self.decider.weigher.matcher
+        matches = matcher and matcher.rules(inner)
+        corrected = (
+            {id(inner.each[at]) for at in matches.owners[matches.is_pinned]} if matches else ()
+        )
+        for sentence, outer in zip(sentences, all_outer, strict=True):
+            pinned: list[Occurrence] = []
+            for found in sentence.occurrences:
+                if id(found) in corrected and not _overlaps(found, pinned):
+                    pinned.append(found)
+            kept = pinned + [found for found in outer if not _overlaps(found, pinned)]
+            sentence.occurrences = sorted(kept, key=lambda found: found.start)
 
 
 def _checked(text: object) -> str:

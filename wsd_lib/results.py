@@ -35,7 +35,7 @@ class Rival(msgspec.Struct, frozen=True):
     basis: str | None = None  # of its mined share and rules, as for a `Rule`
 
 
-class Answer(msgspec.Struct, frozen=True, omit_defaults=True, kw_only=True, gc=False):
+class Answer(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     """The sense of `text[start:end]`.
 
     `source` says what decided it: `correction`, `definition`, `rule`, `context`, `prior` or

@@ -66,9 +66,8 @@ class _Work:
     def jsonl(self, rows: list[Row]) -> bytes:
         check_free(self.output, {name for row in rows for name in row.fields})
         pairs = zip(rows, self._tag(row.text for row in rows), strict=True)
-        return b"".join(
-            _json({**row.fields, self.output: None if row.text is None else tagged.words}) + b"\n"
-            for row, tagged in pairs
+        return _json_lines(
+            [{**r.fields, self.output: None if r.text is None else own.words} for r, own in pairs]
         )
 
     def columns(self, batches: list[Batch]) -> list[tuple[Batch, pa.Array]]:
@@ -134,11 +133,13 @@ def _jobs(args: Namespace) -> int:
     return int(args.jobs or min(thread_count(), MAX_JOBS))
 
 
-def _json(fields: dict[str, object]) -> bytes:
+def _json_lines(rows: list[dict[str, object]]) -> bytes:
     try:
-        return msgspec.json.encode(fields, enc_hook=_plain_value)
+        return msgspec.json.Encoder(enc_hook=_plain_value).encode_lines(rows)
     except UnicodeEncodeError:  # half an emoji, which JSON can only hold escaped
-        return json.dumps(msgspec.to_builtins(fields)).encode()
+        if len(rows) > 1:
+            return b"".join(_json_lines([row]) for row in rows)
+        return json.dumps(msgspec.to_builtins(rows[0])).encode() + b"\n"
 
 
 def _plain_value(value: object) -> str:

@@ -26,6 +26,7 @@ from wsd_lib.store.labels import (
 from wsd_lib.store.loading import set_up
 from wsd_lib.store.store import Store
 from wsd_lib.support.arrays import Floats, spread
+from wsd_lib.text.occurrences import Occurrences
 from wsd_lib.text.records import Record
 
 
@@ -74,10 +75,9 @@ def answers_to(
     tagger: Disambiguator, records: Sequence[Record], scores: Floats
 ) -> list[Prediction]:
     """Answer records with one occurrence each, whose scores are known."""
-    decider = tagger.decider
-    matches = [m for record in records for s in record.sentences for m in decider.weigher.match(s)]
-    evidence = decider.weigher.weigh(records, matches, scores)
-    answers = decider.conclude(records, matches, evidence, keep_unlisted=True)
+    decider, found = tagger.decider, Occurrences(records)
+    evidence = decider.weigher.weigh(found, matched := decider.weigher.match(found), scores)
+    answers = decider.conclude(found, matched, evidence, keep_unlisted=True)
     return [next(iter(own), None) for own in answers]
 
 

@@ -18,9 +18,9 @@ from wsd_lib.inventory.names import PARTS_OF_SPEECH
 from wsd_lib.labellers.calibration import Calibrator
 from wsd_lib.mining.building import TableBuilder
 from wsd_lib.mining.selection import is_rare
-from wsd_lib.results import Rule
+from wsd_lib.rules.index import Matches
 from wsd_lib.rules.schemas import TABLE
-from wsd_lib.rules.table import PINNED, RuleTable
+from wsd_lib.rules.table import RuleTable
 from wsd_lib.rules.templates import TOPIC
 from wsd_lib.settings import Settings, by_pos
 from wsd_lib.store.corrections import corrections_of
@@ -28,7 +28,9 @@ from wsd_lib.store.evidence import occurrences_of
 from wsd_lib.store.store import Store
 from wsd_lib.support.progress import bar
 from wsd_lib.tagging.deciding import Decider
-from wsd_lib.tagging.evidence import Evidence, Matches, Weigher
+from wsd_lib.tagging.evidence import Evidence, Weigher
+from wsd_lib.tagging.matching import Matched
+from wsd_lib.text.occurrences import Occurrences
 
 SHARES = [percent / 100 for percent in range(40, 81, 5)]  # for Twsd and Tsco
 FREQUENCIES = range(2, 7)  # for Tfre
@@ -61,20 +63,17 @@ def search(
     Those whose rules match enough are preferred, but never at a loss.
     """
     marked, rules = Marked(tagger, instances), tagger.settings.rules
-    records, decider, weigher = marked.records, tagger.decider, tagger.decider.weigher
-    scores, unmatched = decider.scorer.score(records), [Matches()] * len(marked.known)
+    found, decider, weigher = Occurrences(marked.records), tagger.decider, tagger.decider.weigher
+    scores = decider.scorer.score(marked.records)
 
-    def outcome(decider: Decider, evidence: Evidence, matches: list[Matches]) -> dict[str, Score]:
-        answers = decider.conclude(
-            records, matches, decider.weigher.with_matches(evidence, matches)
-        )
+    def outcome(decider: Decider, matched: Matched, evidence: Evidence) -> dict[str, Score]:
+        answers = decider.conclude(found, matched, evidence)
         return score(instances, marked.align(answers), groups).by_pos
 
     bare = _with_table(weigher, None)
-    alone = outcome(
-        replace(decider, weigher=bare), bare.weigh(records, unmatched, scores), unmatched
-    )
-    evidence = weigher.weigh(records, unmatched, scores)  # shares and topics have no thresholds
+    alone = outcome(replace(decider, weigher=bare), Matched(), bare.weigh(found, Matched(), scores))
+    matched = weigher.match(found)  # shares and topics have no thresholds
+    evidence = weigher.weigh(found, matched, scores)
     present = {
         pos: tuple(by_pos(getattr(rules, name), pos) for name in THRESHOLDS) for pos in alone
     }
@@ -85,8 +84,9 @@ def search(
     }
     trials: dict[str, dict[tuple[Any, ...], Trial]] = {pos: {} for pos in alone}
     with bar("Tuning", len(grid), "settings") as progress:
-        for thresholds, matches in _matches_under(sorted(grid), store, tagger, marked):
-            for pos, own in outcome(decider, evidence, matches).items():
+        for thresholds, matches in _matches_under(sorted(grid), store, tagger, found):
+            under = matched._replace(rules=matches), weigher.with_rules(evidence, matches)
+            for pos, own in outcome(decider, *under).items():
                 trials[pos][thresholds] = Trial(
                     *thresholds, own.recall, own.rule_coverage, alone[pos].recall
                 )
@@ -121,12 +121,11 @@ def to_toml(settings: Settings, best: Mapping[str, Trial]) -> str:
 
 
 def _matches_under(
-    grid: list[tuple[Any, ...]], store: Store, tagger: Disambiguator, marked: Marked
-) -> Iterator[tuple[tuple[float, int, float], list[Matches]]]:
+    grid: list[tuple[Any, ...]], store: Store, tagger: Disambiguator, found: Occurrences
+) -> Iterator[tuple[tuple[float, int, float], Matches | None]]:
     """Yield each set of thresholds with the rules, corrected, that then match each occurrence."""
     run, weigher, settings = store.run(), tagger.decider.weigher, tagger.settings
-    inventory, sentences = weigher.inventory, [s for r in marked.records for s in r.sentences]
-    words = {found.word.number for sentence in sentences for found in sentence.occurrences}
+    inventory, words = weigher.inventory, set(found.words.tolist())
     if not len(occurrences := occurrences_of(store, run, inventory, words)):
         raise InputError(f"The corpus of {store.root} holds none of the data's words.")
     calibrator = Calibrator(inventory, run.calibration, settings.prior)
@@ -139,10 +138,10 @@ def _matches_under(
         "examples": 0,
     }
 
-    def passes(rule: Rule, tfre: int, tsco: float) -> bool:
-        return rule.origin == PINNED or (
-            rule.score >= tsco and not is_rare(rule.count, rule.total, tfre, settings.rules)
-        )
+    def passing(matches: Matches, tfre: int, tsco: float) -> Matches:
+        columns, rows = matches.columns, matches.rows
+        rare = is_rare(columns.count[rows], columns.total[rows], tfre, settings.rules)
+        return matches.only(matches.is_pinned | ((columns.score[rows] >= tsco) & ~rare))
 
     for twsd in sorted({twsd for twsd, _, _ in grid}):
         rows = TableBuilder(
@@ -152,12 +151,9 @@ def _matches_under(
         own = _with_table(
             weigher, RuleTable(pa.concat_tables(corrections.apply_to([rows])), inventory)
         )
-        matches = [found for sentence in sentences for found in own.match(sentence)]
+        matches = own.match(found).rules
         for _, tfre, tsco in (thresholds for thresholds in grid if thresholds[0] == twsd):
-            yield (
-                (twsd, tfre, tsco),
-                [tuple(r for r in found if passes(r, tfre, tsco)) for found in matches],
-            )
+            yield (twsd, tfre, tsco), matches and passing(matches, tfre, tsco)
 
 
 def _with_table(weigher: Weigher, table: RuleTable | None) -> Weigher:

@@ -3,7 +3,7 @@
 import json
 import sys
 from bisect import bisect_left
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, KeysView, Sequence
 from functools import cached_property
 from itertools import repeat
 from pathlib import Path
@@ -112,8 +112,13 @@ class Inventory(Portable):
     def candidates(self, words: Sequence[int] | Ints) -> tuple[Ints, Ints]:
         """Return the numbers of these words' senses as a ragged array, and its bounds."""
         numbers = np.asarray(words, dtype=np.int64)
-        bounds = bounds_of(self.bounds[numbers + 1] - self.bounds[numbers])
+        bounds = bounds_of(self.sizes(numbers))
         return ranges(self.bounds[numbers], bounds), bounds
+
+    def sizes(self, words: Ints) -> Ints:
+        """Return how many senses each of these words has."""
+        sizes: Ints = self.bounds[words + 1] - self.bounds[words]
+        return sizes
 
     def column(self, field: str) -> NDArray[Any]:
         """Return a numeric field of every sense."""
@@ -156,9 +161,10 @@ class Inventory(Portable):
         return terms
 
     @cached_property
-    def term_prefixes(self) -> frozenset[str]:
+    def term_prefixes(self) -> KeysView[str]:
         """The beginnings of the keys of `terms`."""
-        return frozenset(read_table(self.folder / "prefixes.arrow")["prefix"].to_pylist())
+        prefixes: list[str] = read_table(self.folder / "prefixes.arrow")["prefix"].to_pylist()
+        return dict.fromkeys(prefixes).keys()
 
     def term_sequels(self, opening: str) -> list[str]:
         """Return what follows an opening in the keys of `terms`, and in `term_prefixes`."""
@@ -186,8 +192,7 @@ class Inventory(Portable):
 
     @cached_property
     def _sorted_terms(self) -> list[str]:
-        prefixes = read_table(self.folder / "prefixes.arrow")["prefix"].to_pylist()
-        return sorted([*prefixes, *self.terms])  # which are mostly in order
+        return sorted([*self.term_prefixes, *self.terms])  # which are mostly in order
 
     @cached_property
     def _origins(self) -> bytes:

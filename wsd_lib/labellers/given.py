@@ -14,6 +14,7 @@ from wsd_lib.text.english.definitions import (
     is_same_name,
     long_form_at,
     long_form_opening,
+    may_define,
     plain_words,
 )
 from wsd_lib.text.english.lexicon import Lexicon
@@ -54,7 +55,7 @@ class GivenLabels(Portable):
         """Return a label or None for each occurrence. One sure use settles the word's others."""
         text, found = record.text, record.occurrences
         given: list[Given | None] = [None] * len(found)
-        if "(" in text or " for " in text:
+        if may_define(text):
             self._read_definitions(text, found, given)
         if self.inventory is not self.listed and found:
             words = _padded(plain_words(text))

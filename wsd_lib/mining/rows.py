@@ -7,15 +7,16 @@ from functools import cached_property
 import msgspec
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from wsd_lib.labellers.given import Given, GivenLabels
 from wsd_lib.labellers.scorer import Scorer
 from wsd_lib.rules.schemas import MENTION, NEW_TERM, OCCURRENCES, conform
 from wsd_lib.rules.stored import pack, text_hash, word_hash
-from wsd_lib.rules.templates import TEMPLATES, collocations
-from wsd_lib.support.arrays import bounds_of
+from wsd_lib.support.arrays import bounds_of, view
 from wsd_lib.text.english.definitions import IN_BRACKETS, long_form_at
 from wsd_lib.text.english.topics import RecordTopics, TopicWords
+from wsd_lib.text.occurrences import Occurrences
 from wsd_lib.text.records import Record
 
 QUOTE = 110  # characters on each side of the word in an example
@@ -30,7 +31,6 @@ class Row(msgspec.Struct, gc=False):
     sentence: int
     record: int
     place: int = 0
-    collocations: str | None = None
     example: str | None = None
     topics: str | None = None
     given: str | None = None
@@ -76,7 +76,6 @@ class RowWriter:
     ) -> None:
         self.scorer, self.given, self.topics = scorer, given, topics
         self.inventory = scorer.inventory
-        self.templates = tuple(TEMPLATES)  # all, so that a later run may choose among them
         self.is_selective = is_selective  # few words are mined, so guesses can have vectors too
         self.encode = None
         if has_vectors:
@@ -125,9 +124,10 @@ class RowWriter:
                 strict=True,
             )
         }
-        bounds = bounds_of(
-            [0 if row.word is None else self.inventory.word_at(row.word).size for row in rows]
-        )
+        words = view(columns["word"], null=-1)
+        bounds = bounds_of(sizes := np.where(words < 0, 0, self.inventory.sizes(words)))
+        packed = pa.concat_arrays([pack(Occurrences(records)), pa.nulls(len(others), pa.string())])
+        columns["collocations"] = pc.if_else(sizes > 1, packed, None)
         scores = np.zeros(bounds[-1], np.float32)
         scores[: bounds[len(uses)]] = scored
         columns["scores"] = pa.ListArray.from_arrays(bounds, scores)
@@ -137,29 +137,22 @@ class RowWriter:
 
     def _uses(self, text: _Text, given: Sequence[Given | None]) -> Iterator[tuple[Row, str, bool]]:
         """Yield each occurrence's row and sentence, and whether that is new in the record."""
-        record, word_at = text.record, self.inventory.word_at
+        record, word_at, names = text.record, self.inventory.word_at, self.inventory.names
         labels, seen, met = iter(given), set(), set()
         for number, sentence in enumerate(record.sentences):
             if not sentence.occurrences:
                 continue
             line = text.sentence(number).replace("\t", " ").replace("\n", " ")
             shared = text_hash("".join(line.lower().split()))
-            ambiguous = [one for one in sentence.occurrences if word_at(one.word.number).size > 1]
-            around, places = iter(collocations(sentence, ambiguous, self.templates)), Counter[int]()
+            places: dict[int, int] = {}
             for found in sentence.occurrences:
                 word, label = word_at(found.word.number), next(labels)
-                name = word.name
-                row = Row(
-                    word.number,
-                    word_hash(name, shared),
-                    word_hash(name, text.hash),
-                    places[word.number],
-                )
-                places[word.number] += 1
+                name, place = names[word.number], places.get(word.number, 0)
+                row = Row(word.number, word_hash(name, shared), word_hash(name, text.hash), place)
+                places[word.number] = place + 1
                 if label:
                     row.long_form = label.long_form
                 if word.size > 1:
-                    row.collocations = pack(next(around), word.lemma)
                     if label and label.sense:
                         row.given, row.basis = label.sense, label.basis
                     if (word.number, row.given) not in met:

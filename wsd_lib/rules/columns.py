@@ -20,22 +20,23 @@ class Texts(NamedTuple):
 
     distinct: NDArray[np.object_]
     places: Ints
+    dictionary: pa.Array  # the same strings
 
     @classmethod
-    def of(cls, column: pa.ChunkedArray) -> "Texts":
+    def of(cls, column: pa.ChunkedArray | pa.Array) -> "Texts":
         """Read a column, which may be encoded as a dictionary already."""
         encoded = _encoded(column)
         distinct = np.array([*encoded.dictionary.to_pylist(), None], object)
-        return cls(distinct, view(encoded.indices, null=len(distinct) - 1))
+        return cls(distinct, view(encoded.indices, null=len(distinct) - 1), encoded.dictionary)
 
     def at(self, rows: Ints) -> list[Any]:
         """Return the values of some rows."""
         values: list[Any] = self.distinct[self.places[rows]].tolist()
         return values
 
-    def equal(self, value: str) -> Bools:
-        """Mark the rows that have a value."""
-        marks: Bools = (self.distinct == value)[self.places]
+    def equal(self, value: str, rows: Ints | slice = slice(None)) -> Bools:
+        """Mark those of some rows, or of all, that have a value."""
+        marks: Bools = (self.distinct == value)[self.places[rows]]
         return marks
 
 
@@ -89,5 +90,6 @@ def numbers_of(rows: pa.Table, inventory: Inventory) -> tuple[Ints, Ints]:
     return words, np.where(known[senses] == wanted, senses, -1)
 
 
-def _encoded(column: pa.ChunkedArray) -> pa.DictionaryArray:
-    return column.dictionary_encode().combine_chunks()
+def _encoded(column: pa.ChunkedArray | pa.Array) -> pa.DictionaryArray:
+    encoded = column.dictionary_encode()
+    return encoded.combine_chunks() if isinstance(encoded, pa.ChunkedArray) else encoded

@@ -1,20 +1,43 @@
 """Collocations and hashes as rows of `OCCURRENCES` hold them."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from hashlib import blake2b
+from string import Formatter
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from wsd_lib.rules.scene import Scene
 from wsd_lib.rules.schemas import NEW_TERM, with_columns
 from wsd_lib.rules.sealing import seal
-from wsd_lib.rules.templates import TOPIC, Collocation
+from wsd_lib.rules.templates import TEMPLATES, TOPIC
+from wsd_lib.support.arrays import bounds_of
+from wsd_lib.text.occurrences import Occurrences
 
 
-def pack(found: Iterable[Collocation], lemma: str) -> str | None:
-    """Return an occurrence's collocations as they are stored: `template:text`, between tabs."""
-    return "\t".join([f"{one.template}:{one.text(lemma)}" for one in found]) or None
+def pack(found: Occurrences) -> pa.Array:
+    """Return each occurrence's collocations as they are stored: `template:text`, between tabs.
+
+    They are those of all templates, so that a later run may choose among them.
+    """
+    scene = Scene(found)
+    extracted = {name: template.extract(scene) for name, template in TEMPLATES.items()}
+    words = scene.numbers([one.word.lemma for one in found.each])
+    texts, printed = pa.array(scene.texts, pa.string()), []
+    for name, (owners, parts) in extracted.items():
+        columns, pieces = iter(parts), list[object]()
+        for literal, field, _, _ in Formatter().parse(f"{name}:{TEMPLATES[name].form}"):
+            pieces.append(literal)
+            if field is not None:
+                pieces.append(texts.take(words[owners] if field else next(columns)))
+        printed.append(pc.binary_join_element_wise(*pieces, ""))
+    owners = np.concatenate([owners for owners, _ in extracted.values()])
+    sizes = np.bincount(owners, minlength=len(found))
+    ordered = pa.concat_arrays(printed).take(owners.argsort(stable=True))
+    lists = pa.ListArray.from_arrays(bounds_of(sizes), ordered, mask=pa.array(sizes == 0))
+    return pc.binary_join(lists, "\t")
 
 
 def unpack(stored: pa.Array | pa.ChunkedArray) -> tuple[pa.Array, pa.Array]:

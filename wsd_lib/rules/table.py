@@ -1,10 +1,8 @@
-"""A rule table, indexed for tagging one word at a time as words turn up."""
+"""A rule table, and what it says of its corpus."""
 
-from collections.abc import Callable, Collection
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Collection
 from functools import cached_property
-from operator import attrgetter
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -15,17 +13,11 @@ from wsd_lib.inventory.names import LETTERS
 from wsd_lib.inventory.unlisted import unlisted_among
 from wsd_lib.results import Rule
 from wsd_lib.rules.columns import RuleColumns, Texts, numbers_of
-from wsd_lib.rules.templates import DEFAULT, TOPIC, Collocation, Parts, of_kind
-from wsd_lib.rules.topic_index import TopicIndex
+from wsd_lib.rules.templates import DEFAULT, TOPIC, Collocation, of_kind
 from wsd_lib.support.arrays import Bools, Floats, Ints
-from wsd_lib.support.memo import memo
 from wsd_lib.support.portable import Portable
-from wsd_lib.support.runtime import thread_count
 
 PINNED = "pinned"
-
-T = TypeVar("T")
-Key = tuple[str, Parts]  # a template, and the parts of a collocation
 
 
 class Shares(NamedTuple):
@@ -50,38 +42,15 @@ class RuleTable(Portable):
     ) -> None:
         self.rows, self.inventory, self.vectors = rows, inventory, vectors
 
-    @cached_property
-    def rules_of(self) -> Callable[[int], dict[Key, tuple[Rule, ...]]]:
-        """Return the rules of the word with this number, but for its mined topic rules."""
-        columns = self._columns
-        rows = np.flatnonzero(~(self._is_topic | self._is_share) & (columns.senses >= 0))
-        rows = rows[np.argsort(columns.senses[rows], kind="stable")]
-        edges = np.searchsorted(columns.senses[rows], self.inventory.bounds).tolist()
-
-        def rules_of(word: int) -> dict[Key, tuple[Rule, ...]]:
-            found: dict[Key, tuple[Rule, ...]] = {}
-            start, end = edges[word : word + 2]
-            for rule in columns.rules(rows[start:end]) if start < end else ():
-                if parsed := Collocation.parse(rule.template, rule.collocation):
-                    known = found.get(key := (parsed.template, parsed.parts))
-                    found[key] = tuple(sorted((*known, rule), key=precedence)) if known else (rule,)
-            return found
-
-        return memo(rules_of)
+    def rows_of(self, template: str, mined: bool = True, pinned: bool = True) -> Ints:
+        """Return a template's rows, but for those of "none of these" in a closed inventory."""
+        columns = self.columns
+        rows = np.flatnonzero(columns.template.equal(template) & (columns.senses >= 0))
+        return rows[np.where(columns.origin.equal(PINNED, rows), pinned, mined)]
 
     def needs_parse(self, templates: Collection[str]) -> bool:
         """Return whether these templates, or those of the corrections, match dependencies."""
         return not {*templates, *self.pinned_templates}.isdisjoint(of_kind("dependency"))
-
-    def while_indexing(self, work: Callable[[], T]) -> T:
-        """Do other work. The first time, another thread makes the table's indexes meanwhile."""
-        if "topics" in vars(self) or thread_count() == 1:
-            return work()
-        with ThreadPoolExecutor(1) as pool:
-            indexed = pool.submit(attrgetter("shares", "rules_of", "topics"), self)
-            result = work()
-        indexed.result()
-        return result
 
     def sentences_with(self, word: Word) -> int:
         """Return how many of the corpus's sentences have the word."""
@@ -89,14 +58,17 @@ class RuleTable(Portable):
 
     def neighbours_of(self, word: Word) -> list[set[str]]:
         """Return the lemmas right before the word, and right after it, that it has a rule for."""
-        keys = self.rules_of(word.number)
-        return [{parts[0] for name, parts in keys if name == side} for side in ("left1", "right1")]
+        sides = []
+        for name, (rows, edges) in self._beside.items():
+            own = self.columns.collocation.at(rows[edges[word.number] : edges[word.number + 1]])
+            sides.append({one.parts[0] for text in own if (one := Collocation.parse(name, text))})
+        return sides
 
     @cached_property
     def shares(self) -> Shares:
         """The rows of the kind `DEFAULT`."""
-        columns, bounds = self._columns, self.inventory.bounds
-        rows = np.flatnonzero(self._is_share & (columns.senses >= 0))
+        columns, bounds = self.columns, self.inventory.bounds
+        rows = self.rows_of(DEFAULT)
         senses, words = columns.senses[rows], columns.words[rows]
         shares, counts = np.zeros(bounds[-1]), np.zeros(bounds[-1], np.int64)
         shares[senses], counts[senses] = columns.weight[rows], columns.count[rows]
@@ -113,13 +85,7 @@ class RuleTable(Portable):
         """The templates that corrections use."""
         if not len(rows := np.flatnonzero(Texts.of(self.rows["origin"]).equal(PINNED))):
             return frozenset()  # known without the other columns, which can wait
-        return frozenset(self._columns.template.at(rows))
-
-    @cached_property
-    def topics(self) -> TopicIndex:
-        """The mined topic rules."""
-        columns = self._columns
-        return TopicIndex(columns, np.flatnonzero(self._is_topic & (columns.senses >= 0)))
+        return frozenset(self.columns.template.at(rows))
 
     @cached_property
     def sense_vectors(self) -> tuple[Ints, Floats]:
@@ -133,16 +99,19 @@ class RuleTable(Portable):
         return rows, content.reshape(len(senses), -1)
 
     @cached_property
-    def _columns(self) -> RuleColumns:
+    def columns(self) -> RuleColumns:
+        """The rows as arrays."""
         return RuleColumns(self.rows, self.inventory)
 
     @cached_property
-    def _is_topic(self) -> Bools:
-        return self._columns.template.equal(TOPIC) & ~self._columns.origin.equal(PINNED)
-
-    @cached_property
-    def _is_share(self) -> Bools:
-        return self._columns.template.equal(DEFAULT)
+    def _beside(self) -> dict[str, tuple[Ints, list[int]]]:
+        """For a word's neighbour on each side: the rows by word, and where each word's begin."""
+        columns, sides = self.columns, {}
+        for name in ("left1", "right1"):
+            rows = self.rows_of(name)
+            rows = rows[columns.senses[rows].argsort()]
+            sides[name] = rows, columns.senses[rows].searchsorted(self.inventory.bounds).tolist()
+        return sides
 
 
 def precedence(rule: Rule) -> tuple[bool, float, int, int]:

@@ -4,15 +4,16 @@ The first seven are the thesis's (Figures 3.5 and 3.6). A new one is an entry in
 """
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, partial
-from itertools import accumulate, compress
+from itertools import chain, count
 
 import msgspec
+import numpy as np
 
-from wsd_lib.text.english.patterns import arcs_of
-from wsd_lib.text.records import PUNCTUATION, Occurrence, Sentence
+from wsd_lib.rules.scene import Scene
+from wsd_lib.support.arrays import Ints, bounds_of, ranges, spread
 
 DEFAULT = "default"  # the template and kind of the rows that hold a word's sense shares
 
@@ -20,6 +21,8 @@ TOPIC = "topic"  # the template and kind of the rules for any content word of th
 ANY_TOPIC = "*"  # the collocation of the topic rule that every such word matches
 
 Parts = tuple[str, ...]
+# An entry for each collocation: the number of its occurrence, and of each part in the `Scene`.
+Extracted = tuple[Ints, list[Ints]]
 
 
 class Collocation(msgspec.Struct, frozen=True, gc=False):
@@ -39,74 +42,54 @@ class Collocation(msgspec.Struct, frozen=True, gc=False):
         return cls(template, match.groups()) if match else None
 
 
-class Scene:
-    """Some occurrences in their sentence, with what several templates need of it."""
-
-    def __init__(
-        self, sentence: Sentence, occurrences: Sequence[Occurrence], topics: Sequence[str]
-    ) -> None:
-        self.sentence, self.occurrences, self.topics = sentence, occurrences, topics
-        tokens = sentence.tokens
-        are_words = [token.pos != PUNCTUATION for token in tokens]
-        self.lemmas = tuple([token.lemma for token in compress(tokens, are_words)])
-        before = [*accumulate(are_words, initial=0)]
-        self.spans = [(before[o.first], before[o.last + 1]) for o in occurrences]  # of `lemmas`
-
-    @cached_property
-    def dependencies(self) -> list[tuple[int, bool, str, str]]:
-        """For each arc that leaves an occurrence: its number, whether it is the arc's head, the
-        label, and the other lemma."""
-        tokens = self.sentence.tokens
-        covering: list[tuple[int, ...]] = [()] * len(tokens)
-        for number, occurrence in enumerate(self.occurrences):
-            for at in range(occurrence.first, occurrence.last + 1):
-                covering[at] += (number,)
-        found = []
-        for head, label, child in arcs_of(self.sentence):
-            heads, children = covering[head], covering[child]
-            found += [(n, False, label, tokens[head].lemma) for n in children if n not in heads]
-            found += [(n, True, label, tokens[child].lemma) for n in heads if n not in children]
-        return list(dict.fromkeys(found))
-
-
 @dataclass(frozen=True)
 class Template:
     """A kind of evidence.
 
     `form` is how its collocations are printed, with `{}` for each part and `{word}` for the word.
-    `extract` yields each distinct collocation's parts, with the number of its occurrence.
+    `extract` gives each occurrence's distinct collocations.
     """
 
     kind: str
     form: str
-    extract: Callable[[Scene], Iterable[tuple[int, Parts]]]
+    extract: Callable[[Scene], Extracted]
 
     @cached_property
     def pattern(self) -> re.Pattern[str]:
-        """Matches the printed form, with a group for each part."""
-        escaped = re.escape(self.form).replace(re.escape("{word}"), "[^ ]+")
-        return re.compile(escaped.replace(re.escape("{}"), "([^ ]+)"))
+        """Matches the printed form, with a group for each part. Arrow reads it too."""
+        escaped, numbers = re.escape(self.form).replace(re.escape("{word}"), "[^ ]+"), count()
+        grouped = re.sub(r"\\{\\}", lambda _: f"(?P<part{next(numbers)}>[^ ]+)", escaped)
+        return re.compile(f"^{grouped}$")
 
 
-def _window(left: int, right: int, scene: Scene) -> list[tuple[int, Parts]]:
-    lemmas, last = scene.lemmas, len(scene.lemmas) - right
-    return [
-        (number, lemmas[start - left : start] + lemmas[end : end + right])
-        for number, (start, end) in enumerate(scene.spans)
-        if start >= left and end <= last
-    ]
+def pairs_with_topics(sentences: Ints, edges: Ints) -> tuple[Ints, Ints]:
+    """Pair occurrences with each topic of their sentences, whose topics lie between `edges`."""
+    bounds = bounds_of(edges[sentences + 1] - edges[sentences])
+    return spread(np.arange(len(sentences)), bounds), ranges(edges[sentences], bounds)
 
 
-def _heads(scene: Scene) -> Iterator[tuple[int, Parts]]:
-    return ((n, (other, label)) for n, is_head, label, other in scene.dependencies if not is_head)
+def _window(left: int, right: int, scene: Scene) -> Extracted:
+    starts, ends = scene.starts, scene.ends
+    owners = ((starts - left >= scene.openings) & (ends + right <= scene.closings)).nonzero()[0]
+    places = [starts[owners] + at for at in range(-left, 0)]
+    places += [ends[owners] + at for at in range(right)]
+    return owners, [scene.lemmas[own] for own in places]
 
 
-def _children(scene: Scene) -> Iterator[tuple[int, Parts]]:
-    return ((n, (label, other)) for n, is_head, label, other in scene.dependencies if is_head)
+def _heads(scene: Scene) -> Extracted:
+    owners, labels, lemmas = scene.dependencies(as_head=False)
+    return owners, [lemmas, labels]
 
 
-def _topics(scene: Scene) -> Iterator[tuple[int, Parts]]:
-    return ((n, (topic,)) for n in range(len(scene.occurrences)) for topic in scene.topics)
+def _children(scene: Scene) -> Extracted:
+    owners, labels, lemmas = scene.dependencies(as_head=True)
+    return owners, [labels, lemmas]
+
+
+def _topics(scene: Scene) -> Extracted:
+    sizes = list(map(len, scene.topics)) or [0] * len(scene.found.sentences)
+    owners, places = pairs_with_topics(scene.found.sentence, bounds_of(sizes))
+    return owners, [scene.numbers(chain(*scene.topics))[places]]
 
 
 TEMPLATES = {
@@ -129,19 +112,3 @@ def kind_of(template: str) -> str:
 def of_kind(kind: str) -> tuple[str, ...]:
     """Return the names of one kind's templates."""
     return tuple(name for name, template in TEMPLATES.items() if template.kind == kind)
-
-
-def collocations(
-    sentence: Sentence,
-    occurrences: Sequence[Occurrence],
-    templates: Iterable[str],
-    topics: Sequence[str] = (),
-) -> list[list[Collocation]]:
-    """Return each occurrence's distinct collocations under the named templates."""
-    found: list[list[Collocation]] = [[] for _ in occurrences]
-    if occurrences:
-        scene = Scene(sentence, occurrences, topics)
-        for name in templates:
-            for number, parts in TEMPLATES[name].extract(scene):
-                found[number].append(Collocation(name, parts))
-    return found

@@ -22,6 +22,14 @@ def view(values: Any, null: int = 0) -> NDArray[Any]:
     return np.where(view(values.is_valid().cast("int8")), numbers[: len(values)], null)
 
 
+def taken(values: Any, rows: Ints) -> Any:
+    """Return some rows of an Arrow array or table. A plain `take` would import pandas."""
+    import pyarrow as pa
+
+    places = pa.py_buffer(np.ascontiguousarray(rows, np.int64))
+    return values.take(pa.Array.from_buffers(pa.int64(), len(rows), [None, places]))
+
+
 def unit(vectors: Floats) -> Floats:
     """Scale along the last axis to length one. Zero stays zero, so a cosine is never NaN."""
     length = np.sqrt((vectors * vectors).sum(axis=-1, keepdims=True))

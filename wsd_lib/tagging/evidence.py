@@ -1,37 +1,29 @@
 """What speaks for each sense of each occurrence, in log odds. docs/architecture.md has the sum."""
 
-from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from wsd_lib.inventory import Inventory
-from wsd_lib.inventory.compiled import Origin
 from wsd_lib.inventory.unlisted import unlisted_among
 from wsd_lib.labellers.base import Labeller
 from wsd_lib.labellers.calibration import Calibrator
 from wsd_lib.labellers.scorer import UNLISTED_PRIOR, prior_of
-from wsd_lib.results import Rule
+from wsd_lib.rules.index import Matches
 from wsd_lib.rules.shares import mix_priors
-from wsd_lib.rules.table import PINNED, RuleTable, Shares
-from wsd_lib.rules.templates import TEMPLATES, TOPIC, Scene, kind_of
-from wsd_lib.rules.topic_index import TopicMatches
+from wsd_lib.rules.table import RuleTable, Shares
 from wsd_lib.settings import Settings
 from wsd_lib.support.arrays import Bools, Floats, Ints, spread
+from wsd_lib.tagging.matching import Matched, Matcher, applied_templates
 from wsd_lib.tagging.resemblance import Resemblance
-from wsd_lib.text.english.topics import RecordTopics, TopicWords
-from wsd_lib.text.records import Record, Sentence
+from wsd_lib.text.english.topics import TopicWords
+from wsd_lib.text.occurrences import Occurrences
 
 if TYPE_CHECKING:
     from wsd_lib.labellers.sentence_vectors import SentenceVectors
 
 SOURCES = ("prior", "context", "rule")
 TRUST_ALONE = 0.5  # the least that mined shares weigh with no labeller, or no other prior
-# With no labeller to read the record: the topics around a sentence, and their worth beside its own.
-NEARBY, NEARBY_WORTH = 60, 0.7
-
-Matches = tuple[Rule, ...]
 
 
 class Trust(NamedTuple):
@@ -56,17 +48,6 @@ TRUST = {
 }
 
 
-def applied_templates(settings: Settings, inventory: Inventory) -> tuple[str, ...]:
-    """Return the templates whose mined rules count.
-
-    For a wordnet's words, dependency rules add nothing to the labeller, and would cost a parse.
-    """
-    if (parses := settings.tagging.dependencies) is None:
-        is_usual = (settings.labeller.name, settings.tagging.combine) == ("contextual", "evidence")
-        parses = not (is_usual and inventory.origin == Origin.GENERAL)
-    return tuple(own for own in settings.rules.templates if parses or kind_of(own) != "dependency")
-
-
 def trust_in_labeller(shares: Shares, words: Ints) -> Floats:
     """Return its weight for words. Of a sense that the corpus lacks, only the gloss can tell."""
     least = np.where(
@@ -83,7 +64,6 @@ class Evidence(NamedTuple):
     trust: Floats
     senses: Ints
     bounds: Ints
-    topics: TopicMatches | None
 
     @property
     def parts(self) -> Floats:
@@ -108,7 +88,8 @@ class Weigher:
         self.calibrator, self.table, self.settings = calibrator, table, settings
         self.inventory, self.find_topics = calibrator.inventory, topics
         self.labeller, self.has_labeller = labeller, labeller is not None
-        self._enabled = applied_templates(settings, self.inventory)
+        templates = applied_templates(settings, self.inventory)
+        self.matcher = table and Matcher(table, templates, topics)
         self.is_summed = settings.tagging.combine == "evidence"
         self.encode: SentenceVectors | None = None
         if (
@@ -121,85 +102,53 @@ class Weigher:
 
             self.encode = sentence_vectors.SentenceVectors(labeller)
 
-    def match(self, sentence: Sentence) -> list[Matches]:
-        """Return the rules that match each occurrence, but for the mined topic rules."""
-        matches: list[Matches] = [()] * len(sentence.occurrences)
-        if self.table is None:
-            return matches
-        rules = [self.table.rules_of(found.word.number) for found in sentence.occurrences]
-        if not (asked := [at for at, own in enumerate(rules) if own]):
-            return matches
-        enabled, pinned = self._enabled, self.table.pinned_templates
-        topics = (
-            self.find_topics(" ".join(t.text for t in sentence.tokens)) if TOPIC in pinned else ()
-        )
-        scene = Scene(sentence, [sentence.occurrences[at] for at in asked], topics)
-        for name in self._templates[bool(sentence.heads)]:
-            for number, parts in TEMPLATES[name].extract(scene):
-                if found := rules[at := asked[number]].get((name, parts)):
-                    matches[at] += found
-        if pinned:
-            return [
-                tuple(r for r in m if r.template in enabled or r.origin == PINNED) for m in matches
-            ]
-        return matches
+    def match(self, found: Occurrences) -> Matched:
+        """Return the rules that match."""
+        if not (matcher := self.matcher):
+            return Matched()
+        looks_around = ~(matcher.table.shares.is_defined[found.words] | self.has_labeller)
+        return Matched(matcher.rules(found), matcher.topics(found, looks_around))
 
     def weigh(
-        self,
-        records: Sequence[Record],
-        matches: list[Matches],
-        scores: Floats,
-        asked: Bools | None = None,
+        self, found: Occurrences, matched: Matched, scores: Floats, asked: Bools | None = None
     ) -> Evidence:
-        """Return the evidence, given each occurrence's matches and the scorer's scores.
+        """Return the evidence, given the matching rules and the scorer's scores.
 
         If only some occurrences are `asked` about, no other's sentence is encoded.
         """
-        numbers = [o.word.number for r in records for s in r.sentences for o in s.occurrences]
-        senses, bounds = self.inventory.candidates(words := np.array(numbers, np.int64))
-        terms, topics = np.zeros((len(Trust._fields), len(senses))), None
-        shares, unlisted, labeller, rules, from_topics, vectors = terms
+        senses, bounds = self.inventory.candidates(words := found.words)
+        terms = np.zeros((len(Trust._fields), len(senses)))
+        shares, unlisted, labeller, rules, topics, vectors = terms
         prior = prior_of(self.calibrator, senses, bounds, scores if self.has_labeller else None)
         shares[:], unlisted[:] = np.log(prior), unlisted_among(self.inventory, senses)
         labeller[:] = self.calibrator.scale * scores.astype(float)
         if (table := self.table) is None:
             trust = np.array(TRUST[self.has_labeller, False])[:, None].repeat(len(senses), 1)
-            return Evidence(terms, trust, senses, bounds, None)
+            return Evidence(terms, trust, senses, bounds)
         is_defined, fit = table.shares.is_defined[words], np.ones(len(words))
         if self._resemblance:
-            sizes = np.array([len(record.occurrences) for record in records])
-            fit = np.where(is_defined, 1, self._resemblance(words, sizes))
+            fit = np.where(is_defined, 1, self._resemblance(words, found.record))
         if self.settings.prior:
             mined = self._mined_prior(table.shares, words, senses, bounds, prior)
             shares += spread(fit, bounds) * (np.log(mined) - shares)
-        rules[:] = self._summed(matches, bounds)
-        if self.is_summed and TOPIC in self.settings.rules.templates and len(table.topics):
-            topics = self._match_topics(table, records, words)
-            from_topics[:] = np.bincount(
-                bounds[topics.owners] + topics.places, topics.shares, len(senses)
-            )
+        rules[:] = self._summed(matched.rules, bounds)
+        if matched.topics:
+            topics[:] = matched.topics.summed(bounds)
         if self.encode:
             wanted = senses if asked is None else np.where(spread(asked, bounds), senses, -1)
-            vectors[:] = self._likeness(table, self.encode, records, wanted, bounds)
+            vectors[:] = self._likeness(table, self.encode, found, wanted, bounds)
         trust = np.array([TRUST[self.has_labeller, kind] for kind in (False, True)]).T
         trust = trust[:, is_defined.astype(int)]
         trust[Trust._fields.index("rules") :] *= fit
         if self.has_labeller and is_defined.any():
             trust[Trust._fields.index("labeller")] = trust_in_labeller(table.shares, words)
-        return Evidence(terms, trust.repeat(bounds[1:] - bounds[:-1], 1), senses, bounds, topics)
+        return Evidence(terms, trust.repeat(bounds[1:] - bounds[:-1], 1), senses, bounds)
 
-    def with_matches(self, evidence: Evidence, matches: list[Matches]) -> Evidence:
+    def with_rules(self, evidence: Evidence, rules: Matches | None) -> Evidence:
         """Return the same evidence under other matching rules."""
         terms = evidence.terms.copy()
-        terms[Trust._fields.index("rules")] = self._summed(matches, evidence.bounds)
+        terms[Trust._fields.index("rules")] = self._summed(rules, evidence.bounds)
         return evidence._replace(terms=terms)
-
-    @cached_property
-    def _templates(self) -> list[list[str]]:
-        """Those that `match` tries on a sentence without a parse, and on one with."""
-        enabled, pinned = self._enabled, self.table and self.table.pinned_templates
-        names = [name for name in TEMPLATES if name in (pinned or ()) or TOPIC != name in enabled]
-        return [[name for name in names if TEMPLATES[name].kind != "dependency"], names]
 
     @cached_property
     def _resemblance(self) -> Resemblance | None:
@@ -217,41 +166,14 @@ class Weigher:
         guessed = mix_priors(prior, mined, sentences, bounds, least)
         return np.where(spread(shares.is_defined[words], bounds), mined + 1e-4 * prior, guessed)
 
-    def _summed(self, matches: list[Matches], bounds: Ints) -> Floats:
-        firsts = (bounds - 1).tolist()
-        cells = [firsts[at] + rule.position for at, own in enumerate(matches) for rule in own]
-        weights = [rule.weight for own in matches for rule in own]
-        sums = np.bincount(np.array(cells, int), weights, bounds[-1]).astype(float)
-        scaled: Floats = self.calibrator.calibration.rules * sums
-        return scaled
-
-    def _match_topics(
-        self, table: RuleTable, records: Sequence[Record], words: Ints
-    ) -> TopicMatches:
-        own = [
-            (topics, at)
-            for topics in (RecordTopics(record, self.find_topics) for record in records)
-            for at, sentence in enumerate(topics.record.sentences)
-            if sentence.occurrences
-        ]
-        sizes = [len(topics.record.sentences[at].occurrences) for topics, at in own]
-        sentences = np.arange(len(own)).repeat(sizes)
-        matches = table.topics.match(words, sentences, [topics.of(at) for topics, at in own])
-        is_guessed = ~table.shares.is_defined[words]
-        if self.has_labeller or not is_guessed.any() or all(len(r.sentences) < 2 for r in records):
-            return matches
-        nearby = [topics.near(at, NEARBY)[len(topics.of(at)) :] for topics, at in own]
-        asked = np.flatnonzero(is_guessed & np.array(list(map(bool, nearby)))[sentences])
-        more = table.topics.match(words[asked], sentences[asked], nearby)
-        return matches.joined(
-            more._replace(owners=asked[more.owners], shares=NEARBY_WORTH * more.shares)
-        )
+    def _summed(self, rules: Matches | None, bounds: Ints) -> Floats | float:
+        return self.calibrator.calibration.rules * rules.summed(bounds) if rules else 0.0
 
     def _likeness(
         self,
         table: RuleTable,
         encode: "SentenceVectors",
-        records: Sequence[Record],
+        found: Occurrences,
         senses: Ints,
         bounds: Ints,
     ) -> Floats:
@@ -264,14 +186,12 @@ class Weigher:
         has_vector = (rows[senses] >= 0) & (senses >= 0)
         cells, likeness = np.flatnonzero(has_vector), np.zeros(len(senses))
         if len(cells):
-            texts = [
-                r.text[s.start : s.end] for r in records for s in r.sentences for _ in s.occurrences
-            ]
+            spans = zip(found.places, found.sentences, strict=True)
+            texts = [found.records[owner].text[s.start : s.end] for (owner, _), s in spans]
             owners = np.searchsorted(bounds, cells, side="right") - 1
             own = vectors[rows[senses[cells]]]
-            likeness[cells] = (
-                np.vecdot(own[:, :-1], encode([texts[at] for at in owners.tolist()])) - own[:, -1]
-            )
+            encoded = encode([texts[at] for at in found.sentence[owners].tolist()])
+            likeness[cells] = np.vecdot(own[:, :-1], encoded) - own[:, -1]
             sizes = np.bincount(owners, minlength=len(bounds) - 1).clip(1)
             means = spread(np.add.reduceat(likeness, bounds[:-1]) / sizes, bounds)
             likeness = np.where(has_vector, likeness, means)

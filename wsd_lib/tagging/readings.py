@@ -11,7 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from wsd_lib.support.arrays import Floats, Ints, softmax
-from wsd_lib.text.records import Occurrence, Record
+from wsd_lib.text.occurrences import Occurrences
+from wsd_lib.text.records import Occurrence, Sentence
 
 # Nothing taught the labeller to score a word of one sense low. Less these log odds, such a word
 # wins as often in news text as its counts foretell.
@@ -25,12 +26,12 @@ class Contest(NamedTuple):
     tokens: list[list[int]]  # each token's rival words
 
 
-def weigh_readings(records: Sequence[Record], parts: Floats, bounds: Ints) -> Floats:
+def weigh_readings(batch: Occurrences, parts: Floats, bounds: Ints) -> Floats:
     """Return each occurrence's probability of being the right reading, or 0 if another wins.
 
     `parts` has three ragged rows of log odds by sense: the prior's, the context's and the rules'.
     """
-    found = [one for record in records for one in record.occurrences]
+    found = batch.each
     chances = [one.chance for one in found]
     if not any(one.is_contested for one in found):
         return np.array(chances)
@@ -38,7 +39,7 @@ def weigh_readings(records: Sequence[Record], parts: Floats, bounds: Ints) -> Fl
     # How well a word's senses suit the context. Rules are left out: a word of one sense has none.
     fits = np.logaddexp.reduceat(prior + parts[1], starts) - np.logaddexp.reduceat(prior, starts)
     tops = np.maximum.reduceat(softmax(parts.sum(axis=0), bounds), starts).tolist()
-    for term, tokens in _contests(records):
+    for term, tokens in _contests(batch.sentences):
         words = []
         for rivals in tokens:
             _share_out(rivals, found, fits, chances)
@@ -73,9 +74,9 @@ def _share_out(
                 chances[at] = weight * scale
 
 
-def _contests(records: Sequence[Record]) -> Iterator[Contest]:
+def _contests(sentences: Sequence[Sentence]) -> Iterator[Contest]:
     offset = 0
-    for sentence in (sentence for record in records for sentence in record.sentences):
+    for sentence in sentences:
         own = [pair for pair in enumerate(sentence.occurrences, offset) if pair[1].is_contested]
         offset += len(sentence.occurrences)
         contests: list[Contest] = []

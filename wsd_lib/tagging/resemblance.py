@@ -22,11 +22,10 @@ class Resemblance:
         own, usual = (counts[is_mined] / counts[is_mined].sum() for counts in (mined, general))
         self.odds[is_mined] = np.log(own / usual).clip(-MOST_ODDS, MOST_ODDS)
 
-    def __call__(self, words: Ints, sizes: Ints) -> Floats:
-        """Return a weight from 0 to 1 for each word, given how many of them each record has."""
+    def __call__(self, words: Ints, records: Ints) -> Floats:
+        """Return a weight from 0 to 1 for each word, given the number of its record."""
         if not self.is_known:
             return np.ones(len(words))
-        records = np.repeat(np.arange(len(sizes)), sizes)
-        means = (np.bincount(records, self.odds[words], len(sizes)) + HEAD_START) / (sizes + 1)
+        means = (np.bincount(records, self.odds[words]) + HEAD_START) / (np.bincount(records) + 1)
         weights: Floats = 1 / (1 + np.exp(-SHARPNESS * means))
         return weights[records]

@@ -49,6 +49,7 @@ class Token(msgspec.Struct, frozen=True, eq=False, gc=False):
     pos: str  # one of the inventory's four, PUNCTUATION, or empty for a function word
     tag: str  # universal
     feature: Feature
+    is_proper: bool = False  # tagged and written as a name
 
 
 class Sentence(msgspec.Struct):

@@ -13,7 +13,9 @@ from wsd_lib.inventory.unlisted import unlisted_among
 from wsd_lib.labellers.contextual.labeller import sentences_of
 from wsd_lib.models.encoder import Span
 from wsd_lib.support.arrays import Floats, Ints
+from wsd_lib.tagging.matching import Matched
 from wsd_lib.text.english.function_words import FUNCTION_TAGS
+from wsd_lib.text.occurrences import Occurrences
 from wsd_lib.text.records import split_record
 
 SHORTEST, LONGEST = 50, 220  # characters
@@ -73,10 +75,9 @@ def teach(sentences: list[str], teacher: Disambiguator) -> Lessons:
     for sentence in (sentence for record in records for sentence in record.sentences):
         sentence.occurrences = [o for o in sentence.occurrences if o.word.size > 1]
     records = [record for record in records if record.occurrences]
-    words = np.array([found.word.number for record in records for found in record.occurrences])
-    decider = teacher.decider
-    evidence = decider.weigher.weigh(records, [()] * len(words), decider.scorer.score(records))
+    found, decider = Occurrences(records), teacher.decider
+    evidence = decider.weigher.weigh(found, Matched(), decider.scorer.score(records))
     is_listed = ~unlisted_among(decider.weigher.inventory, evidence.senses)
     prior, context, _ = evidence.parts[:, is_listed]
     texts, spans = sentences_of(records)
-    return Lessons(texts, spans, words, context.astype(np.float32), prior.astype(np.float32))
+    return Lessons(texts, spans, found.words, context.astype(np.float32), prior.astype(np.float32))

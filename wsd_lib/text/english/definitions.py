@@ -25,6 +25,11 @@ def is_abbreviation(text: str) -> bool:
     return len(text) <= MAX_LETTERS + 1 and sum(map(str.isupper, text)) > 1
 
 
+def may_define(text: str) -> bool:
+    """Return whether `long_form_at` could find anything in a text."""
+    return "(" in text or "stands for" in text or "short for" in text
+
+
 def long_form_at(text: str, start: int, end: int) -> str | None:
     """Return what the text says that the abbreviation at `start:end` stands for, if it does."""
     letters = _letters(text[start:end])

@@ -1,7 +1,7 @@
 """Finding an inventory's words in analysed sentences."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from itertools import chain, repeat
 from operator import attrgetter
@@ -19,7 +19,7 @@ from wsd_lib.text.english.capitals import Capitals
 from wsd_lib.text.english.forms import ROLES, Demand, Forms, Role, count_of, demand_on, namings_of
 from wsd_lib.text.english.function_words import NEGATED, PREFIXES
 from wsd_lib.text.english.lexicon import Lexicon
-from wsd_lib.text.english.names import Names, is_proper
+from wsd_lib.text.english.names import Names
 from wsd_lib.text.english.own_words import OwnWords
 from wsd_lib.text.english.spelling import (
     closed_compound,
@@ -49,7 +49,10 @@ class Reading(msgspec.Struct, frozen=True, gc=False):
     excluded: tuple[int, ...] = ()
 
 
-class Entry(msgspec.Struct, frozen=True, gc=False):
+Readings = Sequence[Reading]
+
+
+class Entry(msgspec.Struct, gc=False):
     """What can be said of a token without its sentence."""
 
     is_word: bool
@@ -60,7 +63,8 @@ class Entry(msgspec.Struct, frozen=True, gc=False):
     may_be_verb: bool
     own: Word | None
     length: int  # in characters, without the full stop of `written in C.`
-    readings: dict[tuple[Doubt | None, Demand, Role] | None, list[Reading]]  # as they are weighed
+    readings: dict[tuple[Doubt | None, Demand, Role], Readings]  # as they are weighed
+    usual: Readings | None = None  # the same, where the sentence says nothing of it
 
 
 class Finder(Portable):
@@ -114,19 +118,24 @@ class Finder(Portable):
             if not entry.is_word or (label in _AUXILIARIES and not entry.own):
                 continue
             demand = demand_on(tokens, at) if entry.may_be_verb else ""
-            key = (doubt, demand, ROLES.get(label, "")) if doubt or demand or label else None
-            if (readings := entry.readings.get(key)) is None:
-                readings = entry.readings[key] = self._weigh(tokens[at], *key or (None, "", ""))
+            if doubt or demand or label:
+                key = doubt, demand, ROLES.get(label, "")
+                if (readings := entry.readings.get(key)) is None:
+                    readings = entry.readings[key] = self._weigh(tokens[at], *key)
+            elif (readings := entry.usual) is None:
+                readings = entry.usual = self._weigh(tokens[at], None, "", "")
             if not entry.is_plain:
                 readings = self._in_context(readings, entry, sentence, at)
-            if len(readings) == 1 and at not in phrasal_verbs:  # nearly always
+            if not readings:
+                continue
+            if (len(readings) == 1 or not contest) and at not in phrasal_verbs:  # nearly always
                 one, end = readings[0], start + entry.length
                 found.append(
                     Occurrence(one.word, start, end, at, at, False, one.excluded, one.chance)
                 )
                 continue
-            kept = len(readings) if contest else 1
-            if at in phrasal_verbs and readings:
+            kept = len(readings)
+            if at in phrasal_verbs:
                 readings, kept = (
                     _with_particle(phrasal_verbs[at], readings[0]),
                     1 + (inner or contest),
@@ -176,9 +185,7 @@ class Finder(Portable):
         if self.inventory.is_own_word(word):
             excluded = self._excluded(word, tokens, first, last)
         elif (naming := namings_of(word, self.inventory)[0]) == Naming.PERSON or (
-            not naming
-            and is_proper(tokens[last])
-            and self.names.is_in_a_persons_name(tokens, first)
+            not naming and tokens[last].is_proper and self.names.is_in_a_persons_name(tokens, first)
         ):
             return []
         closing = tokens[last].text  # without the full stop of `vitamin C.`
@@ -186,16 +193,14 @@ class Finder(Portable):
         return [Occurrence(word, starts[first], end, first, last, is_open, excluded, chance)]
 
     def _in_context(
-        self, readings: list[Reading], entry: Entry, sentence: Sentence, at: int
-    ) -> list[Reading]:
+        self, readings: Readings, entry: Entry, sentence: Sentence, at: int
+    ) -> Readings:
         tokens, token = sentence.tokens, sentence.tokens[at]
         if entry.own:
             is_general = self.inventory.is_general_word(entry.own)
             if self.own_words.is_a_piece(entry.own, sentence, at):
                 return [r for r in readings if r.word != entry.own]
-            is_name = (
-                is_general and is_proper(token) and self.names.is_in_a_persons_name(tokens, at)
-            )
+            is_name = is_general and token.is_proper and self.names.is_in_a_persons_name(tokens, at)
             return [] if is_name else readings
         if token.text in _UNDOTTED and at and tokens[at - 1].tag == "NUM":
             word = self.inventory.word(".".join(token.form) + ".", "adverb")
@@ -204,9 +209,12 @@ class Finder(Portable):
             after = "".join(own.form for own in tokens[at + 1 : at + 3])
             if after.startswith("-" if token.form in PREFIXES else "'t"):
                 return []
-        if not is_proper(token):
+        if not token.is_proper:
             return readings
-        if at + 1 < len(tokens) and tokens[at + 1].pos == "noun":  # the European Commission
+        if self.names.is_in_a_persons_name(tokens, at):
+            return []
+        precedes_noun = at + 1 < len(tokens) and tokens[at + 1].pos == "noun"
+        if precedes_noun and len(readings) > 1:  # the European Commission
             readings = sorted(
                 readings, key=lambda reading: not self._is_mostly_adjective(reading.word)
             )
@@ -235,7 +243,7 @@ class Finder(Portable):
             is_special = token.form in _OPENINGS or token.text in _UNDOTTED
             return Entry(
                 is_word=bool(own or candidates),
-                is_plain=not (own or is_proper(token) or is_special),
+                is_plain=not (own or token.is_proper or is_special),
                 sequels=sequels(openings),
                 endings=tuple({*endings_of(token), token.form.replace("-", "")}),
                 opens_compound=may_open_compound(token),
@@ -247,16 +255,14 @@ class Finder(Portable):
 
         return memo(entry)
 
-    def _weigh(
-        self, token: Token, doubt: Doubt | None, demand: Demand, role: Role
-    ) -> list[Reading]:
+    def _weigh(self, token: Token, doubt: Doubt | None, demand: Demand, role: Role) -> Readings:
         own, inventory = self._entry(token).own, self.inventory
         if own:
             excluded = self.own_words.excluded(own, token.text)
-            is_chosen = token.text[1:] != token.form[1:] or is_proper(token) or not token.pos
+            is_chosen = token.text[1:] != token.form[1:] or token.is_proper or not token.pos
             if is_chosen or not inventory.is_general:
                 return [Reading(own, 1.0, excluded)]
-        if is_proper(token):  # Windows is no plural of `window`, and Bush no verb
+        if token.is_proper:  # Windows is no plural of `window`, and Bush no verb
             candidates = sorted(
                 self.forms.candidates(token.form),
                 key=lambda c: (c.word.pos != "noun", c.is_inflected, -c.seen),
@@ -268,7 +274,7 @@ class Finder(Portable):
             for place, (word, chance) in enumerate(chances)
             if place == 0 or chance >= CONTESTED
         ]
-        return [reading for reading in readings if len(reading.excluded) < reading.word.size]
+        return tuple(one for one in readings if len(one.excluded) < one.word.size)
 
     def _excluded_by_case(self, word: Word, token: Token) -> tuple[int, ...]:
         """A word that is no proper noun is no person, and in small letters no title or acronym."""

@@ -60,6 +60,8 @@ class Forms(Portable):
     ) -> list[tuple[Word, float]]:
         """Return the token's words, the likeliest first. `own` is the user's, if one fits."""
         candidates = self.candidates(token.form)
+        if len(candidates) == 1 and not own:
+            return [(word := candidates[0].word, 1.0 if word.pos == token.pos else OFF_TAG)]
         odds = {one.word: log_odds(cues_of(one, token, doubt, role)) for one in candidates}
         if own:  # it has no count, and the tagger has never seen it used so
             odds[own] = max(odds.values(), default=0) - (own.pos != token.pos)

@@ -70,8 +70,12 @@ class Lexicon(Portable):
 
     def _token(self, text: str, tag: Tag) -> Token:
         form = fold(text)
+        is_proper = tag.universal == "PROPN" and text != form
+        return Token(text, form, *self._lemma_and_pos(text, form, tag), *tag, is_proper)
+
+    def _lemma_and_pos(self, text: str, form: str, tag: Tag) -> tuple[str, str]:
         if text in BRACKETS or not any(c.isalnum() or c in "$%\u00a3\u20ac" for c in text):
-            return Token(text, form, form, PUNCTUATION, *tag)
+            return form, PUNCTUATION
         pos, usual = POS_OF_TAG.get(tag.universal, ""), FUNCTION_TAGS.get(form)
         if usual is None and tag in (("ADP", ""), ("DET", "")):  # Penn's tags for `ago` and `quite`
             pos = next((p for p in ("adverb", "adjective") if form in self._lists[p].bases), "")
@@ -80,17 +84,17 @@ class Lexicon(Portable):
             is_be = usual == "BE" or (
                 form == "'s" and (pos == "verb" or tag.feature == "third person")
             )
-            return Token(text, form, "be" if is_be else CONTRACTIONS.get(form, form), "", *tag)
+            return "be" if is_be else CONTRACTIONS.get(form, form), ""
         if tag.universal == "PROPN" and text != form:
             plural = self.lemma(form, pos, inflected=True) if tag.feature == "plural" else None
-            return Token(text, form, plural or form, pos, *tag)
+            return plural or form, pos
         if lemma := self.lemma(form, pos, inflected=bool(tag.feature)):
-            return Token(text, form, lemma, pos, *tag)
+            return lemma, pos
         # The tag is impossible for a known word, as when `geese` is called an adjective.
         if usual is None and (readings := self.readings(form)):
-            return Token(text, form, *readings[0], *tag)
+            return readings[0]
         adds_s = tag in (("NOUN", "plural"), ("VERB", "third person")) and form.endswith("s")
-        return Token(text, form, form[:-1] if adds_s and len(form) > 3 else form, pos, *tag)
+        return form[:-1] if adds_s and len(form) > 3 else form, pos
 
     @cached_property
     def _endings(self) -> dict[str, tuple[str, ...]]:

@@ -42,11 +42,12 @@ class Names(Portable):
         self.inventory = inventory
 
     def read(self, word: Word, tokens: list[Token], at: int) -> tuple[float, tuple[int, ...]]:
-        """Return the chance that a proper noun is this word, and the senses that it cannot have."""
+        """Return the chance that a proper noun is this word, and the senses that it cannot have.
+
+        It is one that is not `is_in_a_persons_name`.
+        """
         token, (names, people, common) = tokens[at], self.spellings(word)
         first, last = _run_around(tokens, at)
-        if self.is_in_a_persons_name(tokens, at):
-            return 0.0, ()
         before = tokens[first - 1].form if first else ""
         has_article = _follows_article(tokens, first)
         fitting = [place for place, own in names.items() if _is_written(token.text, word, own)]
@@ -158,17 +159,12 @@ class Names(Portable):
         return True
 
 
-def is_proper(token: Token) -> bool:
-    """Return whether a token is tagged and written as a name."""
-    return token.tag == "PROPN" and token.text != token.form
-
-
 def _run_around(tokens: list[Token], at: int) -> tuple[int, int]:
     """Return the first and the last of the proper nouns that stand together here."""
     first = last = at
-    while first and at - first < 8 and is_proper(tokens[first - 1]):
+    while first and at - first < 8 and tokens[first - 1].is_proper:
         first -= 1
-    while last + 1 < len(tokens) and last - at < 8 and is_proper(tokens[last + 1]):
+    while last + 1 < len(tokens) and last - at < 8 and tokens[last + 1].is_proper:
         last += 1
     return first, last
 
@@ -179,8 +175,8 @@ def _follows_article(tokens: list[Token], first: int) -> bool:
         token = tokens[at]
         if token.tag == "DET" or token.form in ("'s", "its", "their", "our", "his", "your", "my"):
             return True
-        is_link = token.form in _LINKS and at > 0 and is_proper(tokens[at - 1])
-        if not (is_link or is_proper(token) or token.pos == "adjective"):
+        is_link = token.form in _LINKS and at > 0 and tokens[at - 1].is_proper
+        if not (is_link or token.is_proper or token.pos == "adjective"):
             break
     return False
 

@@ -9,7 +9,6 @@ from wsd_lib.inventory.names import PARTS_OF_SPEECH
 from wsd_lib.support.portable import Portable
 from wsd_lib.text.english.function_words import FUNCTION_TAGS
 from wsd_lib.text.english.lexicon import Lexicon, undoubled
-from wsd_lib.text.english.names import is_proper
 from wsd_lib.text.english.spelling import spelled_at
 from wsd_lib.text.english.terms import likeliest
 from wsd_lib.text.units import PUNCTUATION, Sentence, Token
@@ -109,6 +108,6 @@ def _is_a_label(tokens: Sequence[Token], starts: Sequence[int], at: int) -> bool
     before = tokens[at - 1] if at else None
     if before and _glued(tokens, starts, at - 1) and before.form in ("-", "\u00b0", "&", "."):
         return True
-    if before is None or not is_proper(before) or not before.text[1:].islower():
+    if before is None or not before.is_proper or not before.text[1:].islower():
         return False
-    return at > 1 or any(map(is_proper, tokens[at + 1 : at + 3]))  # John C. Smith, not `Use C`
+    return at > 1 or any(t.is_proper for t in tokens[at + 1 : at + 3])  # John C. Smith, not `Use C`

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from wsd_lib.inventory import Inventory, Word
 from wsd_lib.text.english.forms import count_of, namings_of
-from wsd_lib.text.english.names import is_proper
 from wsd_lib.text.english.weights import Cues, chance_of, log_odds
 from wsd_lib.text.units import PUNCTUATION, Sentence, Token
 
@@ -86,7 +85,7 @@ def cues_of(
     opening, closing = inside[0], inside[-1]
     if (opening.pos == "verb") != (word.pos == "verb") or closing.pos == PUNCTUATION:
         return None
-    if word.pos != "verb" and (_is_inflected(word, opening) or is_proper(closing)):
+    if word.pos != "verb" and (_is_inflected(word, opening) or closing.is_proper):
         return None
     if "-" in word.lemma and not all(token.pos for token in inside):
         return None

@@ -12,6 +12,8 @@ from wsd_lib.labellers.calibration import prior_features
 from wsd_lib.labellers.contextual.labeller import Contextual
 from wsd_lib.support.arrays import Floats, Ints
 from wsd_lib.support.batches import in_batches
+from wsd_lib.tagging.matching import Matched
+from wsd_lib.text.occurrences import Occurrences
 from wsd_lib.text.records import Record
 from wsd_lib.training.shipped.likelihood import Choices
 
@@ -68,14 +70,10 @@ def cues(tagger: Disambiguator, records: list[Record], senses: Ints) -> Floats:
 
 def rules(tagger: Disambiguator, records: list[Record], senses: Ints) -> Floats:
     """Return the log odds without the rules, then the summed weights of those that match."""
-    weigher = tagger.decider.weigher
-    matches = [own for record in records for s in record.sentences for own in weigher.match(s)]
+    weigher, found = tagger.decider.weigher, Occurrences(records)
+    matches, topics = weigher.match(found)
     # A calibration may weigh them at zero, so their sum cannot be read off the evidence.
-    evidence = weigher.weigh(records, [()] * len(matches), tagger.decider.scorer.score(records))
-    parts, bounds = evidence.parts, evidence.bounds
-    summed = np.zeros(len(evidence.senses))
-    for start, own in zip(bounds.tolist(), matches, strict=False):
-        for rule in own:
-            summed[start + rule.position - 1] += rule.weight
+    evidence = weigher.weigh(found, Matched(None, topics), tagger.decider.scorer.score(records))
+    summed = matches.summed(evidence.bounds) if matches else np.zeros(len(evidence.senses))
     is_listed = ~unlisted_among(weigher.inventory, evidence.senses)
-    return np.column_stack([parts.sum(axis=0), summed])[is_listed]
+    return np.column_stack([evidence.parts.sum(axis=0), summed])[is_listed]

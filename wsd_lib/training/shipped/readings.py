@@ -19,7 +19,6 @@ from wsd_lib.support.arrays import bounds_of, softmax, spread
 from wsd_lib.support.files import replacing
 from wsd_lib.text.analysis import Reader
 from wsd_lib.text.english import forms, terms
-from wsd_lib.text.english.names import is_proper
 from wsd_lib.text.english.spelling import spelled_at
 from wsd_lib.text.english.weights import FILE, WEIGHTS, Cues
 from wsd_lib.text.records import Sentence
@@ -131,7 +130,7 @@ def _choices(reader: Reader, use: Use) -> Iterator[Choice]:
     words = [candidate.word for candidate in candidates]
     if use.concept < 0 and [own.pos for own in words].count("noun") > 1:
         return  # a lexical sample files `arms` under `arm`, whatever it means
-    if token.pos and not is_proper(token) and len(words) > 1 and word in words:
+    if token.pos and not token.is_proper and len(words) > 1 and word in words:
         demand = forms.demand_on(sentence.tokens, at)
         role = forms.ROLES.get(sentence.labels[at], "")
         cues_of_each = [forms.cues_of(one, token, sentence.doubts[at], role) for one in candidates]
