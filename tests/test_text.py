@@ -131,7 +131,8 @@ def test_a_pipeline_of_another_architecture_is_run_as_it_is(wordnet, small_pipel
     reader = Reader(wordnet, str(tmp_path / "own"))
     (sentence,) = reader.read(["Two geese  turned the radio off."])[0].sentences
     assert isinstance(reader.analyser, StockAnalyser) and sentence.labels[2] == "ROOT"
-    assert [(o.word.name, o.start) for o in reader.find(sentence, inner=True)] == [
+    reader.find([sentence], inner=True)
+    assert [(o.word.name, o.start) for o in sentence.occurrences] == [
         ("goose.n", 4),
         ("turn_off.v", 11),
         ("turn.v", 11),

@@ -214,8 +214,7 @@ class Disambiguator:
         """Let a correction win over any other reading, as `bank` does in `bank robber`."""
         sentences = [sentence for record in records for sentence in record.sentences]
         all_outer = [sentence.occurrences for sentence in sentences]
-        for sentence in sentences:
-            sentence.occurrences = self.reader.find(sentence, inner=True)
+        self.reader.find(sentences, inner=True)
         inner, matcher = Occurrences(records), self.decider.weigher.matcher
         matches = matcher and matcher.rules(inner)
         corrected = (

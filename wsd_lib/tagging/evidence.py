@@ -89,7 +89,7 @@ class Weigher:
         self.inventory, self.find_topics = calibrator.inventory, topics
         self.labeller, self.has_labeller = labeller, labeller is not None
         templates = applied_templates(settings, self.inventory)
-        self.matcher = table and Matcher(table, templates, topics)
+        self.matcher = Matcher(table, templates, topics) if table else None
         self.is_summed = settings.tagging.combine == "evidence"
         self.encode: SentenceVectors | None = None
         if (

@@ -83,21 +83,22 @@ class Reader:
                 (r, s) for r, s in sentences if self.filter.passes(r.text[s.start : s.end])
             ]
         self._analyse(sentences)
-        for _, sentence in sentences:
-            sentence.occurrences = self.find(sentence, inner)
+        self.find([sentence for _, sentence in sentences], inner)
         return records
 
     def adopt(self, doc: "Doc") -> Record | None:
         """Like `read`, with a spaCy document's own tags and parse, or None if it lacks them."""
         record = record_of(doc, self.lexicon)
-        for sentence in record.sentences if record else ():
-            sentence.occurrences = self.find(sentence)
+        self.find(record.sentences if record else [])
         return record
 
-    def find(self, sentence: Sentence, inner: bool = False) -> list[Occurrence]:
-        """Return the occurrences in a sentence that is analysed already."""
-        found = self.finder.find(sentence, inner, contest=self.contests and not inner)
-        return [o for o in found if o.word.number in self.targets] if self.targets else found
+    def find(self, sentences: Sequence[Sentence], inner: bool = False) -> None:
+        """Give sentences that are analysed already their occurrences."""
+        all_found = self.finder.find(sentences, inner, contest=self.contests and not inner)
+        if targets := self.targets:
+            all_found = [[one for one in own if one.word.number in targets] for own in all_found]
+        for sentence, found in zip(sentences, all_found, strict=True):
+            sentence.occurrences = found
 
     def mark(self, targets: Iterable[Target], analyse: bool = True) -> None:
         """Make the given words their records' occurrences, instead of finding them."""
@@ -119,7 +120,8 @@ class Reader:
         record, form = split_record(text), lemma_of(text[start:end])
         sentence = _sentence_at(record, start)
         self._analyse([(record, sentence)])
-        seen = [o.word for o in self.find(sentence, True) if (o.start, o.end) == (start, end)]
+        (found,) = self.finder.find([sentence], inner=True, contest=False)
+        seen = [one.word for one in found if (one.start, one.end) == (start, end)]
         listed = filter(None, (self.inventory.word(*one) for one in self.lexicon.readings(form)))
         words = self.inventory.among([*seen, *listed, *self.inventory.lookup(form)], form, pos)
         self.mark([(record, words[0], start, end)])

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain, repeat
 from operator import attrgetter
 
@@ -78,17 +78,28 @@ class Finder(Portable):
         self.own_words = OwnWords(inventory, english, lexicon)
         self.capitals = Capitals(inventory, self.forms, self.names)
 
-    def find(self, sentence: Sentence, inner: bool, contest: bool) -> list[Occurrence]:
-        """Return the likeliest occurrences from left to right. A term is one occurrence.
+    def find(
+        self, sentences: Sequence[Sentence], inner: bool, contest: bool
+    ) -> list[list[Occurrence]]:
+        """Return each sentence's likeliest occurrences from left to right. A term is one.
 
         With `inner`, the words inside a term are returned as well, since they yield rules too.
         With `contest`, so are the readings that the context might still prefer.
         """
-        entries = list(map(self._entry, sentence.tokens))
-        words = self._words(sentence, entries, contest, inner)
-        terms = self._terms(sentence, entries)
-        if not terms:
-            return words
+        # Each step goes through all the sentences, so that its code and data stay in the cache.
+        entries = [list(map(self._entry, sentence.tokens)) for sentence in sentences]
+        terms = list(map(self._terms, sentences, entries))
+        words = list(map(partial(self._words, inner, contest), sentences, entries))
+        return list(map(partial(self._with_terms, inner, contest), sentences, words, terms))
+
+    def _with_terms(
+        self,
+        inner: bool,
+        contest: bool,
+        sentence: Sentence,
+        words: list[Occurrence],
+        terms: list[Term],
+    ) -> list[Occurrence]:
         for term in terms:
             is_open = contest and CONTESTED <= term.chance <= 1 - CONTESTED
             start = bisect_left(words, term.first, key=_FIRST)
@@ -108,7 +119,7 @@ class Finder(Portable):
         return words
 
     def _words(
-        self, sentence: Sentence, entries: list[Entry], contest: bool, inner: bool
+        self, inner: bool, contest: bool, sentence: Sentence, entries: list[Entry]
     ) -> list[Occurrence]:
         """Return the occurrences of single tokens."""
         tokens, labels, found = sentence.tokens, sentence.labels, []

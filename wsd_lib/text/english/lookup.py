@@ -104,8 +104,8 @@ class LookupAnalyser(Portable):
     def analyse(self, sentences: Sequence[tuple[str, Sentence]]) -> None:
         """Fill in the sentences' tokens."""
         edge, between_spaces = self._form(".").likeliest, self._between_spaces
-        for text, sentence in sentences:
-            forms = [*chain.from_iterable(map(between_spaces, text.split()))]
+        looked_up = [[*chain(*map(between_spaces, text.split()))] for text, _ in sentences]
+        for (text, sentence), forms in zip(sentences, looked_up, strict=True):
             chosen = [form.likeliest for form in forms]
             opening = next((at for at, own in enumerate(chosen) if own.token.text[0].isalnum()), 0)
             chosen.append(edge)  # which also stands at -1
