@@ -15,7 +15,7 @@ from scipy.stats import binomtest
 from wsd_lib.evaluation.teaching import answers_to
 from wsd_lib.learning import uses
 from wsd_lib.store.labels import Label
-from wsd_lib.training.data import DataFolder, records_of  # noqa: F401 (for the benchmarks)
+from wsd_lib.training.data import DataFolder
 
 ROOT = Path(__file__).resolve().parent.parent
 WSD = Path(sys.executable).with_name("wsd")

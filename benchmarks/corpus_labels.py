@@ -17,7 +17,6 @@ from common import (
     interval,
     old_python,
     publish,
-    records_of,
     run,
     table,
 )
@@ -30,6 +29,7 @@ from wsd_lib.settings import Settings
 from wsd_lib.support.sheets import write_sheet
 from wsd_lib.text.english.definitions import IN_BRACKETS, is_same_name, plain_words
 from wsd_lib.text.records import Occurrence, Record, Sentence
+from wsd_lib.training.data import records_of
 
 ADEFT = ROOT / ".venv-peers/adeft"
 SIZES = (1, 2, 4, 8)  # files of 7,000 abstracts

@@ -10,10 +10,11 @@ import shutil
 import sys
 from itertools import islice
 
-from common import WSD, arguments, data_of, publish, records_of, table
+from common import WSD, arguments, data_of, publish, table
 from timing import timed
 
 from wsd_lib.support.sheets import write_sheet
+from wsd_lib.training.data import records_of
 
 PYTHON = """
 import sys, wsd_lib

@@ -10,7 +10,7 @@ from itertools import compress
 from pathlib import Path
 
 import numpy as np
-from common import ROOT, WSD, Data, arguments, data_of, publish, records_of, run, table
+from common import ROOT, WSD, Data, arguments, data_of, publish, run, table
 from scipy.optimize import minimize
 from scipy.special import logsumexp
 
@@ -19,6 +19,7 @@ from wsd_lib.evaluation.predicting import Marked, predict
 from wsd_lib.evaluation.scoring import score
 from wsd_lib.inventory import load_inventory
 from wsd_lib.labellers.contextual.senses import SenseVectors
+from wsd_lib.training.data import records_of
 
 PAGE = "vocabularies.md"
 COMPUTING = ROOT / "examples/computing.csv"

@@ -13,7 +13,7 @@ from pathlib import Path
 from statistics import mean
 
 import peers
-from common import ROOT, WSD, arguments, data_of, publish, records_of, run, table
+from common import ROOT, WSD, arguments, data_of, publish, run, table
 from speed_plot import plot
 from timing import Rate, timed
 
@@ -23,6 +23,7 @@ from wsd_lib.evaluation.scoring import score
 from wsd_lib.models.cache import cache_folder
 from wsd_lib.support.runtime import thread_count
 from wsd_lib.text.records import split_record
+from wsd_lib.training.data import records_of
 
 PYTHON = """
 import sys, wsd_lib

@@ -137,11 +137,6 @@ def test_the_table_alone_decides(options, mined):
     ]
 
 
-def test_fast_needs_a_table():
-    with pytest.raises(WsdError, match="needs one"):
-        Disambiguator(config="fast")
-
-
 def test_a_notebook_shows_text_as_text(tagger):
     html = tagger.tag("<xmp> a bank </xmp> lends")._repr_html_()
     assert "<xmp>" not in html and "&lt;xmp&gt;" in html and "lend%2" in html

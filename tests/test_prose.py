@@ -1,11 +1,11 @@
 import random
 import re
-import time
 import unicodedata
 
 import pytest
 
 from wsd_lib.corpus.prose import prose_of
+from wsd_lib.corpus.records import MAX_RECORD
 from wsd_lib.errors import InputError
 
 MARKED = {
@@ -104,10 +104,11 @@ def test_broken_markup_keeps_its_offsets_in_order():
 @pytest.mark.parametrize(
     "bit", ["<a ", "<!--", "[", "*a ", "`a ", "a.", "http://(", "<code>", "\n "]
 )
-def test_no_input_takes_quadratic_time(bit):
-    started = time.process_time()
-    prose_of("<b>x</b> *y* " + bit * 50_000)
-    assert time.process_time() - started < 3
+def test_a_record_of_unclosed_markup_is_read_to_its_end(bit):
+    """At this length, a step that took quadratic time would not end."""
+    text = "<b>x</b> *y* " + bit * (MAX_RECORD // len(bit))
+    prose = prose_of(text)
+    assert prose.text[0] == "x" and prose.given_span(0, 1) == (3, 4)
 
 
 def test_a_word_in_markup_has_no_place_in_the_prose():

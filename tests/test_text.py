@@ -121,7 +121,7 @@ def test_a_pipeline_with_other_weights_is_parsed(wordnet, small_pipeline, tmp_pa
 def test_auxiliaries_and_parted_verbs_need_no_parse(tagger, text, verbs):
     (sentence,) = analysed(tagger, text, inner=True)
     found = [one.word.lemma for one in sentence.occurrences if one.word.pos == "verb"]
-    assert not sentence.heads and [verb for verb in found if "build" not in verb] == verbs
+    assert not sentence.heads and found == verbs
 
 
 def test_a_pipeline_of_another_architecture_is_run_as_it_is(wordnet, small_pipeline, tmp_path):
@@ -148,7 +148,7 @@ import numpy as np
 from wsd_lib.inventory import load_inventory
 from wsd_lib.text.analysis import Reader
 
-model = Reader(load_inventory(), "en_core_web_sm").analyser._parser._parser.model
+model = Reader(load_inventory(), "en_core_web_sm").analyser._parser._pipes["parser"].model
 linear, lower = model.get_ref("tok2vec").layers[-1], model.get_ref("lower")
 rows = np.random.default_rng(0).normal(size=(41, linear.get_dim("nI"))).astype("f")
 whole = lower.predict(linear.predict(rows))[1:]

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 from msgspec.structs import replace
 
+from wsd_lib.corpus.marks import MARK, require_one_record, unmarked
 from wsd_lib.corpus.prose import prose_of
-from wsd_lib.corpus.records import MAX_RECORD
 from wsd_lib.errors import InputError
 from wsd_lib.inventory import Named, load_inventory
 from wsd_lib.inventory.names import lemma_of
@@ -237,14 +237,12 @@ def _checked(text: object) -> str:
 
 def _locate(text: str, target: str | tuple[int, int] | None) -> tuple[str, int, int]:
     """Return the text without its marks, and the target's offsets in it."""
-    if len(text) > MAX_RECORD:
-        raise InputError(f"The text is over the limit of {MAX_RECORD:,} characters. Shorten it.")
+    require_one_record(text)
     if target is None:
-        marks = list(re.finditer(r"\[([^\[\]\s](?:[^\[\]]*[^\[\]\s])?)\]", text))
+        marks = list(MARK.finditer(text))
         if len(marks) != 1:
             raise InputError("Mark exactly one word, as in 'the river [bank]', or name the target.")
-        start, word = marks[0].start(), marks[0][1]
-        return text[:start] + word + text[marks[0].end() :], start, start + len(word)
+        return unmarked(marks[0])
     if isinstance(target, str):
         found = re.search(rf"(?<!\w){re.escape(target.strip())}(?!\w)", text, re.IGNORECASE)
         if not found or not target.strip():

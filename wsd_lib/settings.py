@@ -111,10 +111,15 @@ def by_pos(threshold: T | Mapping[Pos, T], pos: str) -> T:
     return threshold[pos] if isinstance(threshold, Mapping) else threshold  # type: ignore[index]
 
 
+def presets_by_name() -> dict[str, Path]:
+    """Return the presets' files. `default` has none."""
+    return {file.stem: file for file in PRESETS.glob("*.toml")}
+
+
 def _with_file(base: Settings, config: str | Path | None, presets_only: bool = False) -> Settings:
     if config is None:
         return base
-    presets = {file.stem: file for file in PRESETS.glob("*.toml")}
+    presets = presets_by_name()
     if str(config).lower() == "default":
         return Settings()
     path = presets.get(str(config).lower(), Path(config))

@@ -5,15 +5,16 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from wsd_lib.corpus.marks import MARK, require_one_record, unmarked
 from wsd_lib.corpus.prose import prose_of
-from wsd_lib.corpus.records import MAX_RECORD
 from wsd_lib.errors import InputError, suggest
 from wsd_lib.evaluation.datasets import Instance, without_marker
 from wsd_lib.inventory import Inventory, Word
 from wsd_lib.inventory.names import PARTS_OF_SPEECH, fold, lemma_of
 from wsd_lib.inventory.unlisted import UNLISTED
+from wsd_lib.support.arrays import Span
 from wsd_lib.support.sheets import open_sheet
-from wsd_lib.text.english.lexicon import Lexicon
+from wsd_lib.text.english.lexicon import Lexicon, undoubled
 
 ALIASES = {
     "sentence": "text",
@@ -25,10 +26,7 @@ ALIASES = {
     "part_of_speech": "pos",
 }
 
-_BRACKETED = re.compile(r"\[([^\[\]\s](?:[^\[\]]*[^\[\]\s])?)\]")
 _TOKEN = re.compile(r"[^\W_]+|\S")
-
-Span = tuple[int, int]
 
 
 def read_labels(
@@ -49,7 +47,8 @@ def read_labels(
             text, (start, end), found = _marked(cells["text"], row, words)
             word, gold = _sense(row["sense"], found, inventory)
             if to_learn:
-                _require_readable(text, start, end)
+                require_one_record(text)
+                prose_of(text).own_span(start, end)  # refuses a word that is part of markup
         except InputError as error:
             raise InputError(f"Row {number} of the {sheet.name}: {error}") from None
         name, record = row.get("id") or str(number), str(len(instances))
@@ -98,7 +97,7 @@ class _Words:
             for pos in PARTS_OF_SPEECH:
                 stems = list(filter(None, self.lexicon.stems(parts[at], pos)))
                 # A glossary's own verbs double a consonant in no list: `grepped`.
-                for stem in (*stems, *(s[:-1] for s in stems if s[-1:] == s[-2:-1])):
+                for stem in (*stems, *undoubled(stems)):
                     yield "".join([*parts[:at], stem, *parts[at + 1 :]])
 
 
@@ -115,7 +114,7 @@ def _marked(text: str, row: dict[str, str], words: _Words) -> tuple[str, Span, l
     def entries(surface: str) -> list[Word]:
         return [w for w in named if words.is_form(surface, w)] if named else words.of(surface)
 
-    marks = list(_BRACKETED.finditer(text))
+    marks = list(MARK.finditer(text))
     if named or len(marks) > 1:  # others are the text's own, such as [1] or [sic]
         marks = [mark for mark in marks if not mark[1].isdecimal() and entries(mark[1])]
     if row.get("start") or row.get("end"):
@@ -123,8 +122,7 @@ def _marked(text: str, row: dict[str, str], words: _Words) -> tuple[str, Span, l
     elif len(marks) > 1:
         raise InputError("Several words are in [brackets]. Mark one, or name it under `lemma`.")
     elif marks:
-        start, end = marks[0].start(), marks[0].end() - 2
-        text = text[:start] + marks[0][1] + text[end + 2 :]
+        text, start, end = unmarked(marks[0])
     elif lemma:
         start, end = _first_use(text, lemma, (s for word in named for s in words.uses(text, word)))
     else:
@@ -139,12 +137,6 @@ def _marked(text: str, row: dict[str, str], words: _Words) -> tuple[str, Span, l
             "Offsets count characters from 0, and `end` is the first one after the word."
         )
     return text, (start, end), words.inventory.among(entries(surface), surface, pos)
-
-
-def _require_readable(text: str, start: int, end: int) -> None:
-    if len(text) > MAX_RECORD:
-        raise InputError(f"The text is over the limit of {MAX_RECORD:,} characters. Shorten it.")
-    prose_of(text).own_span(start, end)
 
 
 def _offsets(text: str, *cells: str) -> Span:

@@ -15,6 +15,7 @@ from wsd_lib.inventory.compiled import ADDED, Origin, read_table, write_about, w
 from wsd_lib.inventory.inventory import Inventory
 from wsd_lib.models.cache import cached
 from wsd_lib.support.arrays import Bools, Ints, bounds_of, view
+from wsd_lib.support.columns import with_columns
 from wsd_lib.support.files import digest
 
 PARTS = "source.parts.json"  # among a join's sources: the names of each part's own
@@ -67,8 +68,8 @@ def _compile(folder: Path, parts: Sequence[Inventory]) -> None:
 
 
 def _senses(part: Inventory, first_concept: int, is_added: bool) -> pa.Table:
-    senses = _replaced(part.sense_table, "concept", part.column("concept") + first_concept)
-    return _replaced(senses, "rank", np.full(len(senses), ADDED)) if is_added else senses
+    senses = with_columns(part.sense_table, concept=part.column("concept") + first_concept)
+    return with_columns(senses, rank=np.full(len(senses), ADDED)) if is_added else senses
 
 
 def _concepts(part: Inventory, first: int) -> pa.Table:
@@ -76,7 +77,7 @@ def _concepts(part: Inventory, first: int) -> pa.Table:
     for name in ("hypernyms", "hyponyms", "equivalents", "related"):
         links = table[name].chunk(0)
         moved = pa.ListArray.from_arrays(links.offsets, pc.add(links.values, first))
-        table = _replaced(table, name, moved)
+        table = with_columns(table, **{name: moved})
     return table
 
 
@@ -95,7 +96,7 @@ def _with_distinct_keys(senses: pa.Table, words: Ints, shared: Bools) -> tuple[p
         glosses.setdefault((word, own), gloss)
         keys.append(own)
     column = pc.replace_with_mask(senses["key"], pa.array(shared), pa.array(keys, pa.string()))
-    return _replaced(senses, "key", column), kept
+    return with_columns(senses, key=column), kept
 
 
 def _terms(parts: Sequence[Inventory], numbers: Ints) -> dict[str, pa.Table]:
@@ -103,7 +104,7 @@ def _terms(parts: Sequence[Inventory], numbers: Ints) -> dict[str, pa.Table]:
     terms, firsts = [], bounds_of([len(part.bounds) - 1 for part in parts])
     for part, first in zip(parts, firsts, strict=False):
         own = read_table(part.folder / "terms.arrow")
-        terms.append(_replaced(own, "word", numbers[first + own["word"].to_numpy()]))
+        terms.append(with_columns(own, word=numbers[first + own["word"].to_numpy()]))
     merged = pa.concat_tables(terms)
     prefixes = pa.concat_tables(read_table(part.folder / "prefixes.arrow") for part in parts)
     return {
@@ -119,8 +120,3 @@ def _copy_sources(folder: Path, parts: Sequence[Inventory]) -> None:
         for path, name in zip(part.sources, names[-1], strict=True):
             shutil.copyfile(path, folder / name)
     (folder / PARTS).write_text(json.dumps(names))
-
-
-def _replaced(table: pa.Table, name: str, values: object) -> pa.Table:
-    at, field = table.schema.get_field_index(name), table.field(name)
-    return table.set_column(at, field, pc.cast(values, field.type))

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from wsd_lib.inventory.compiled import Origin
 from wsd_lib.inventory.inventory import Inventory
 from wsd_lib.support.arrays import Bools, Ints, bounds_of, view
+from wsd_lib.support.columns import with_columns
 
 UNLISTED = "none"  # its key in tables, corrections and labels files
 GLOSS = "none of the listed senses"
@@ -57,8 +58,7 @@ class OpenInventory(Inventory):
         own = {"key": UNLISTED, "gloss": GLOSS, "count": 0.0}
         for name in (*own, "group", "synset", "offset", "spelling"):
             value = pa.scalar(own.get(name), table[name].type)
-            column = pc.if_else(self.is_unlisted, value, table[name])
-            table = table.set_column(table.schema.get_field_index(name), name, column)
+            table = with_columns(table, **{name: pc.if_else(self.is_unlisted, value, table[name])})
         return table.combine_chunks()
 
 

@@ -9,8 +9,8 @@ import numpy as np
 
 from wsd_lib.inventory.names import fold
 from wsd_lib.models import word_vectors
-from wsd_lib.models.encoder import Encoder, Span
-from wsd_lib.support.arrays import Floats, Ints
+from wsd_lib.models.encoder import Encoder
+from wsd_lib.support.arrays import Floats, Ints, Span
 from wsd_lib.support.memo import memo
 from wsd_lib.support.portable import Portable
 from wsd_lib.text.english.function_words import FUNCTION_TAGS

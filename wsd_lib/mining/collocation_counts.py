@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 
 from wsd_lib.inventory import Inventory
 from wsd_lib.labellers.given import LABELS
-from wsd_lib.rules.schemas import COUNTS, MASS, with_columns
+from wsd_lib.rules.schemas import COUNTS, MASS
 from wsd_lib.rules.sealing import POINT, unseal
 from wsd_lib.rules.stored import unpack
 from wsd_lib.rules.templates import DEFAULT, TEMPLATES
@@ -29,6 +29,7 @@ from wsd_lib.support.arrays import (
     rank_in_runs,
     spread,
 )
+from wsd_lib.support.columns import with_columns
 
 ALONE = f"{DEFAULT}:"  # the collocation that every occurrence has, which counts the word itself
 STEP = 100_000  # mentions that are spread over their senses at once

@@ -11,11 +11,12 @@ import pyarrow.compute as pc
 
 from wsd_lib.inventory import Inventory
 from wsd_lib.mining.shares import WordShares
-from wsd_lib.rules.schemas import MASS, MINED, conform, with_columns
+from wsd_lib.rules.schemas import MASS, MINED, conform
 from wsd_lib.rules.stored import unpack
 from wsd_lib.rules.templates import DEFAULT, TEMPLATES, Collocation, kind_of
 from wsd_lib.settings import RuleSettings, by_pos
 from wsd_lib.support.arrays import Bools, Floats, Ints, changes, flat, spread
+from wsd_lib.support.columns import with_columns
 from wsd_lib.text.english.patterns import DETERMINER
 
 SMOOTHING = 3.0  # sentences' worth of the word's own shares that every collocation starts with

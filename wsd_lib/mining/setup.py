@@ -16,7 +16,7 @@ from wsd_lib.inventory import Inventory, Named, load_inventory
 from wsd_lib.inventory.targets import read_targets
 from wsd_lib.inventory.unlisted import for_settings
 from wsd_lib.mining.labelling import RecordLabeller
-from wsd_lib.settings import PRESETS, Settings, resolve_settings
+from wsd_lib.settings import Settings, presets_by_name, resolve_settings
 from wsd_lib.store import format1
 from wsd_lib.store.manifest import DamageError, Header, Manifest
 from wsd_lib.store.store import Store
@@ -143,8 +143,7 @@ def _names_examples(config: str | Path | Settings | None) -> bool:
     """Return whether the user's own config sets `rules.examples`. A preset's value is no wish."""
     if isinstance(config, Settings):
         return config.rules.examples != Settings().rules.examples
-    presets = ["default", *(file.stem for file in PRESETS.glob("*.toml"))]
-    if config is None or str(config).lower() in presets:
+    if config is None or str(config).lower() in ("default", *presets_by_name()):
         return False
     tables = tomllib.loads(read_text(Path(config), "config")).items()
     return any(key.lower() == "examples" for n, t in tables if n.lower() == "rules" for key in t)

@@ -19,8 +19,8 @@ import pyarrow.compute as pc
 from wsd_lib.errors import WsdError
 from wsd_lib.inventory import Inventory
 from wsd_lib.mining.shares import SAMPLE
-from wsd_lib.rules.schemas import with_columns
 from wsd_lib.support.arrays import Bools, Ints, bounds_of, changes
+from wsd_lib.support.columns import with_columns
 
 HIGHEST = 2**63 - 1  # of the hashes
 FILL = 2  # a home is filled to this fraction of a shard, and one word more

@@ -13,13 +13,11 @@ import numpy as np
 from wsd_lib.models.encoder_files import encoder_folder
 from wsd_lib.models.encoder_layout import IDENTITY, LONGEST, MODEL, ORIGIN, TOKENIZER
 from wsd_lib.models.sessions import has_gpu, open_session
-from wsd_lib.support.arrays import Floats, Ints, bounds_of, ranges
+from wsd_lib.support.arrays import Floats, Ints, Span, bounds_of, ranges
 from wsd_lib.support.files import digest
 from wsd_lib.support.portable import Portable
 from wsd_lib.support.runtime import in_background, in_threads
 from wsd_lib.support.versions import code_version
-
-Span = tuple[int, int]
 
 LAYERS = 3  # the last layer, then two inner ones
 MARGIN = 32  # pieces on each side of a window that only give context to the rest

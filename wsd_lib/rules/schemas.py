@@ -1,7 +1,6 @@
 """The columns of what mining stores. docs/table.md and docs/stores.md describe them."""
 
 from collections import Counter
-from typing import Any
 
 import pyarrow as pa
 
@@ -78,19 +77,6 @@ VECTORS = pa.schema(
 )
 RUN = QUOTED.append(VECTORS.field("vector"))  # a row is a rule, or else has only `VECTORS`
 MINED = pa.schema([*RUN, *_TALLY])
-
-
-def with_columns(table: pa.Table, **columns: Any) -> pa.Table:
-    """Return a table with other values in some of its columns."""
-    for name, values in columns.items():
-        field = table.schema.field(name)
-        array = (
-            values
-            if isinstance(values, pa.Array | pa.ChunkedArray)
-            else pa.array(values, field.type)
-        )
-        table = table.set_column(table.schema.get_field_index(name), field, array)
-    return table
 
 
 def with_tallies(table: pa.Table, schema: pa.Schema, tallies: dict[str, int]) -> pa.Table:

@@ -23,5 +23,6 @@ def mix_priors(
 
 
 def belief_in(shares: Floats, prior: Floats, bounds: Ints, span: tuple[float, float]) -> Floats:
+    """Return from 0 to 1 for each sense, as its word's divergence from the prior crosses `span`."""
     terms = shares * np.log(np.maximum(shares, 1e-9) / prior)
     return spread(np.interp(np.add.reduceat(terms, bounds[:-1]), span, (0, 1)), bounds)

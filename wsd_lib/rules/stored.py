@@ -10,10 +10,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from wsd_lib.rules.scene import Scene
-from wsd_lib.rules.schemas import NEW_TERM, with_columns
+from wsd_lib.rules.schemas import NEW_TERM
 from wsd_lib.rules.sealing import seal
 from wsd_lib.rules.templates import TEMPLATES, TOPIC
 from wsd_lib.support.arrays import bounds_of
+from wsd_lib.support.columns import with_columns
 from wsd_lib.text.occurrences import Occurrences
 
 

@@ -9,7 +9,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from msgspec.structs import replace
 
-from wsd_lib.rules.schemas import with_columns
 from wsd_lib.rules.stored import without_text
 from wsd_lib.rules.templates import ANY_TOPIC, DEFAULT
 from wsd_lib.store.evidence import Evidence
@@ -17,6 +16,7 @@ from wsd_lib.store.manifest import DamageError, encode
 from wsd_lib.store.numbering import names_by_number
 from wsd_lib.store.store import Store
 from wsd_lib.store.waves import Waves
+from wsd_lib.support.columns import with_columns
 from wsd_lib.support.progress import log
 
 

@@ -26,6 +26,7 @@ from wsd_lib.inventory import load_inventory
 from wsd_lib.inventory.names import PARTS_OF_SPEECH, lemma_of, part_of_speech, word_name
 from wsd_lib.settings import Settings
 from wsd_lib.store.manifest import StoredInventory
+from wsd_lib.support.columns import with_columns
 from wsd_lib.support.files import digest
 
 _RULE_DEFAULTS = {
@@ -59,7 +60,7 @@ def todays_senses(rows: pa.Table, file: pq.ParquetFile) -> pa.Table:
     if "basis" in file.schema_arrow.names or "sense" not in rows.column_names:
         return rows
     renamed = pc.replace_substring_regex(rows["sense"], "(?i)^(none)$", r"\1 (listed)")
-    return rows.set_column(rows.column_names.index("sense"), rows.field("sense"), renamed)
+    return with_columns(rows, sense=renamed)
 
 
 def numbered_words(copies: Path | None) -> list[tuple[str, list[str]]]:

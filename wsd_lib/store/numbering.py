@@ -14,9 +14,10 @@ from wsd_lib.inventory import Inventory
 from wsd_lib.inventory.compiled import read_table, write_table
 from wsd_lib.inventory.unlisted import UNLISTED, as_listed
 from wsd_lib.models.cache import cached
-from wsd_lib.rules.schemas import OCCURRENCES, conform, with_columns, with_tallies
+from wsd_lib.rules.schemas import OCCURRENCES, conform, with_tallies
 from wsd_lib.rules.stored import from_format_1, text_hash
 from wsd_lib.support.arrays import bounds_of, flat, ranges, spread
+from wsd_lib.support.columns import with_columns
 
 WORDS = pa.schema(
     [

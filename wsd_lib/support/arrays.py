@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
+Span = tuple[int, int]  # a start, and the first place after the end
 
 
 def view(values: Any, null: int = 0) -> NDArray[Any]:

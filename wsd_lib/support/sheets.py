@@ -209,6 +209,7 @@ def _header_cells(line: str, separator: str) -> list[str]:
 
 
 def no_formula(cell: object) -> object:
+    """Put a quote before a text that a spreadsheet would run."""
     return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
 
 

@@ -103,7 +103,8 @@ class QuickAnalyser(Portable):
     @cached_property
     def _parser(self) -> BareParser:
         # A copy, so that the matrices which it keeps go with this parser.
-        return BareParser(self.folder / PIPELINE, self.about.unused, copy(self.multiply))
+        unused = self.about.unused if self.parses else [*self.about.unused, "parser"]
+        return BareParser(self.folder / PIPELINE, unused, copy(self.multiply))
 
     @cached_property
     def _session(self) -> Any:

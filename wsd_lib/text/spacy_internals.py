@@ -87,7 +87,7 @@ class BareParser:
         config = {"nlp": {"tokenizer": {"@tokenizers": "wsd.Empty.v1"}}}
         # Nor are the strings of its training text needed, since a string's number is its hash.
         nlp: Any = spacy.load(folder, exclude=[*unused, "strings"], config=config)
-        self.tokenize, self.vocab, self._parser = nlp.tokenizer, nlp.vocab, nlp.get_pipe("parser")
+        self.tokenize, self.vocab, self._pipes = nlp.tokenizer, nlp.vocab, dict(nlp.pipeline)
         self.tokenize.max_cache_size = MAX_VOCABULARY
         self.string: Callable[[int], str] = memo(nlp.vocab.strings.__getitem__)  # by its hash
         self.attributes = [IDS[name] for name in ("ORTH", *FEATURES)]
@@ -96,7 +96,7 @@ class BareParser:
         getters = nlp.vocab.lex_attr_getters
         nlp.vocab.lex_attr_getters = {n: getters[n] for n in self.attributes if n in getters}
         ops = _ops_with(multiply)
-        for layer in self._parser.model.walk():
+        for layer in (layer for pipe in self._pipes.values() for layer in pipe.model.walk()):
             layer.ops = ops
         self.hash_rows = ops.hash
 
@@ -104,7 +104,8 @@ class BareParser:
         """Give the documents their dependencies, from each one's token vectors."""
         for doc, own in zip(docs, vectors, strict=True):
             doc.tensor = own  # where a parser looks that listens to a missing encoder
-        self._parser.set_annotations(docs, self._parser.predict(docs))
+        parser = self._pipes["parser"]
+        parser.set_annotations(docs, parser.predict(docs))
 
 
 def extension_key(name: str, start: int) -> tuple[str, str, int, None]:

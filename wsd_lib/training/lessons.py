@@ -10,9 +10,7 @@ import numpy as np
 
 from wsd_lib.disambiguator import Disambiguator
 from wsd_lib.inventory.unlisted import unlisted_among
-from wsd_lib.labellers.contextual.labeller import sentences_of
-from wsd_lib.models.encoder import Span
-from wsd_lib.support.arrays import Floats, Ints
+from wsd_lib.support.arrays import Floats, Ints, Span
 from wsd_lib.tagging.matching import Matched
 from wsd_lib.text.english.function_words import FUNCTION_TAGS
 from wsd_lib.text.occurrences import Occurrences
@@ -79,5 +77,10 @@ def teach(sentences: list[str], teacher: Disambiguator) -> Lessons:
     evidence = decider.weigher.weigh(found, Matched(), decider.scorer.score(records))
     is_listed = ~unlisted_among(decider.weigher.inventory, evidence.senses)
     prior, context, _ = evidence.parts[:, is_listed]
-    texts, spans = sentences_of(records)
+    texts = [r.text[s.start : s.end] for r in records for s in r.sentences]
+    spans = [
+        [(one.start - s.start, one.end - s.start) for one in s.occurrences]
+        for record in records
+        for s in record.sentences
+    ]
     return Lessons(texts, spans, found.words, context.astype(np.float32), prior.astype(np.float32))

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from html.parser import HTMLParser
 from itertools import pairwise
 
-from wsd_lib.corpus.prose.rewriting import BREAK, OMISSION, Prose, Rewriter, Span
+from wsd_lib.corpus.prose.rewriting import BREAK, OMISSION, Prose, Rewriter, end_of_word
+from wsd_lib.support.arrays import Span
 
 _BLOCKS = """address article aside blockquote body button caption center dd details dialog div dl dt
     fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 head header hr html iframe legend li
@@ -35,7 +36,6 @@ _SIGN = re.compile(
 )
 _PAGE = re.compile(r"\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype\s+html|html)\b", re.IGNORECASE)
 _CLOSING = re.compile(r"</([\w:-]+)")
-_WORD_REST = re.compile(r"[^\W_]*")
 
 Part = tuple[int, int, str | None]  # a span, and what stands for it; None for prose
 
@@ -89,9 +89,7 @@ def _parts(text: str) -> Iterator[Part]:
             depth += (name == unread) * {"open": 1, "close": -1}.get(kind, 0)
             if depth and (name != unread or is_closed):
                 continue
-            # The plural ending of `<code>int</code>s` is no word.
-            rest = _WORD_REST.match(text, end) if _UNREAD[unread] == OMISSION else None
-            done = rest.end() if rest else end
+            done = end_of_word(text, end) if _UNREAD[unread] == OMISSION else end
             yield begun, done, _UNREAD[unread]
             unread = ""
         elif kind == "text":

@@ -9,7 +9,8 @@ import pyromark
 from pyromark import Options
 
 from wsd_lib.corpus.prose.html import html_blocks, is_html
-from wsd_lib.corpus.prose.rewriting import OMISSION, Prose, Rewriter, Span
+from wsd_lib.corpus.prose.rewriting import OMISSION, Prose, Rewriter, end_of_word
+from wsd_lib.support.arrays import Span
 
 _OPTIONS = (
     Options.ENABLE_TABLES
@@ -42,7 +43,6 @@ _SIGN = re.compile(
     """,
     re.MULTILINE | re.VERBOSE,
 )
-_WORD_REST = re.compile(r"[^\W_]*")
 
 Event = tuple[str, str, int, int]  # Start, End or Leaf; what; and the span of the whole element
 
@@ -67,8 +67,7 @@ def without_markdown(source: Prose) -> Prose:
             done = end
         elif name == "Code":
             is_quote = "'" in text[start:end] and text[start:end].rstrip("`")[-1].isspace()
-            rest = _WORD_REST.match(text, end)  # the plural ending of `int`s is no word
-            done = rest.end() if rest and not is_quote else end
+            done = end if is_quote else end_of_word(text, end)
             rewriter.put(start, done, text[start:end] if is_quote else OMISSION)
         elif name in ("SoftBreak", "HardBreak", "Image"):
             rewriter.put(start, end, " " if name == "Image" else "\n")

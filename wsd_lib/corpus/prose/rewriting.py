@@ -1,16 +1,23 @@
 """Making one text of another, and keeping track of where each part came from."""
 
+import re
 from bisect import bisect_left, bisect_right
 
 import msgspec
 
 from wsd_lib.errors import InputError
+from wsd_lib.support.arrays import Span
 
 # Stands for code or an address, so that the words on its two sides do not become neighbours.
 OMISSION = "\u2026"
 BREAK = "\n\n"  # ends a sentence
+_WORD_REST = re.compile(r"[^\W_]*")
 
-Span = tuple[int, int]
+
+def end_of_word(text: str, at: int) -> int:
+    """Skip what is glued to the end of some code: the plural ending of `int`s is no word."""
+    rest = _WORD_REST.match(text, at)
+    return rest.end() if rest else at
 
 
 class Piece(msgspec.Struct, frozen=True, gc=False):

@@ -10,8 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wsd_lib.models.encoder import Span
-from wsd_lib.support.arrays import Ints
+from wsd_lib.support.arrays import Ints, Span
 from wsd_lib.text.english.sentence_ends import clause_start
 from wsd_lib.text.records import Occurrence, Record, Sentence
 

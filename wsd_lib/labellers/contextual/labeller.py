@@ -14,7 +14,6 @@ from wsd_lib.labellers.contextual import adaptor
 from wsd_lib.labellers.contextual.contexts import contexts_of
 from wsd_lib.labellers.contextual.model import Model
 from wsd_lib.labellers.contextual.senses import SenseVectors
-from wsd_lib.models.encoder import Span
 from wsd_lib.support.arrays import Floats, Ints, bounds_of, unit
 from wsd_lib.support.batches import in_batches
 from wsd_lib.support.files import digest
@@ -113,17 +112,6 @@ class Contextual(VectorLabeller):
             return True
         others = re.findall(r"[^\W\d_]+", f"{text[: found.start]} {text[found.end :]}")
         return any(map(self.model.reader.knows, others))
-
-
-def sentences_of(records: Sequence[Record]) -> tuple[list[str], list[list[Span]]]:
-    """Return the records' sentences, and where each has its ambiguous occurrences."""
-    texts = [r.text[s.start : s.end] for r in records for s in r.sentences]
-    spans = [
-        [(found.start - s.start, found.end - s.start) for found in _to_score(s.occurrences)]
-        for record in records
-        for s in record.sentences
-    ]
-    return texts, spans
 
 
 def _like_uses(words: Floats, keys: Ints, likeness: Floats) -> Floats:

@@ -8,9 +8,9 @@ import numpy as np
 
 from wsd_lib.errors import WsdError
 from wsd_lib.labellers.contextual import adaptor
-from wsd_lib.models.encoder import Encoder, Span
+from wsd_lib.models.encoder import Encoder
 from wsd_lib.models.products import Multiplier, SteadyMatrix
-from wsd_lib.support.arrays import Floats
+from wsd_lib.support.arrays import Floats, Span
 from wsd_lib.support.files import digest
 from wsd_lib.support.portable import Portable
 from wsd_lib.support.runtime import in_threads

@@ -8,8 +8,8 @@ import numpy as np
 from wsd_lib.inventory import Inventory
 from wsd_lib.inventory.compiled import Concept
 from wsd_lib.labellers.contextual.remembered import remembered
-from wsd_lib.models.encoder import Encoder, Span
-from wsd_lib.support.arrays import Floats, Ints, bounds_of, unit
+from wsd_lib.models.encoder import Encoder
+from wsd_lib.support.arrays import Floats, Ints, Span, bounds_of, unit
 from wsd_lib.support.versions import code_version
 
 # The gloss; the glosses of linked concepts; the examples as sentences; the word in the examples.
