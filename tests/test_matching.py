@@ -6,6 +6,7 @@ import pytest
 from helpers import varied_corpus
 
 from wsd_lib import Disambiguator
+from wsd_lib.rules.index import SMALL_BATCH
 from wsd_lib.rules.templates import DEFAULT, TOPIC
 from wsd_lib.tagging.matching import Matcher
 from wsd_lib.text.english.patterns import arcs_of
@@ -35,7 +36,7 @@ def collocations(sentence, found):
 @pytest.mark.parametrize("seed", range(3))
 def test_the_index_matches_what_a_scan_of_the_table_does(mined, seed):
     tagger, rng = Disambiguator(mined), random.Random(seed)
-    texts = varied_corpus(60, seed)
+    texts = varied_corpus(25, seed)
     texts += [" ".join(rng.sample(own, len(own) - 1)) for own in map(str.split, texts)]
     found, rows = Occurrences(tagger.reader.read(texts)), tagger.table.rows.to_pylist()
     rules = [(n, row) for n, row in enumerate(rows) if row["template"] not in (DEFAULT, TOPIC)]
@@ -48,6 +49,8 @@ def test_the_index_matches_what_a_scan_of_the_table_does(mined, seed):
             if (row["lemma"], row["pos"]) == (one.word.lemma, one.word.pos)
             and (row["template"], row["collocation"]) in seen
         )
-    matches = Matcher(tagger.table, [*WINDOWS, "head", "child"], str.split).rules(found)
-    assert Counter(map(tuple, np.c_[matches.owners, matches.rows].tolist())) == expected
+    assert len(found) <= SMALL_BATCH
+    matcher = Matcher(tagger.table, [*WINDOWS, "head", "child"], str.split)
+    for matches in matcher.rules(found), matcher.rules(found):  # its own words' index, the whole
+        assert Counter(map(tuple, np.c_[matches.owners, matches.rows].tolist())) == expected
     assert len({rows[number]["template"] for _, number in expected}) > 4

@@ -1,6 +1,7 @@
 """Looking up the collocations of a whole batch among a table's rules."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +16,7 @@ from wsd_lib.support.arrays import Bools, Floats, Ints, bounds_of, ranges, sprea
 
 Keys = NDArray[np.uint64]
 
+SMALL_BATCH = 500  # occurrences: a first batch that has no more may well be the only one
 _MIXER = np.uint64(0x9E3779B97F4A7C15)  # odd, with bits that look random
 
 
@@ -71,14 +73,10 @@ def keys_of(template: str, words: Ints, parts: Sequence[Keys]) -> Keys:
     return keys
 
 
-class RuleIndex:
-    """A hash table of some rows, which are given by template."""
+class HashTable:
+    """Holds rows by their keys, which may repeat."""
 
-    def __init__(self, columns: RuleColumns, given: Mapping[str, Ints]) -> None:
-        self.columns, self.templates = columns, [name for name in given if len(given[name])]
-        keyed = (self._keys_of(name, given[name]) for name in self.templates)
-        keys = np.concatenate([np.zeros(0, np.uint64), *keyed])
-        rows = np.concatenate([np.zeros(0, np.int32), *given.values()], dtype=np.int32)
+    def __init__(self, keys: Keys, rows: Ints) -> None:
         self._mask = np.uint64(2 ** len(keys).bit_length() - 1)
         buckets = self._buckets(keys)
         order = np.sort(buckets << 32 | np.arange(len(keys))).astype(np.int32)  # the low half
@@ -97,6 +95,34 @@ class RuleIndex:
     def _buckets(self, keys: Keys) -> Ints:
         buckets: Ints = (keys & self._mask).view(np.int64)
         return buckets
+
+
+class RuleIndex:
+    """Some rows of a table, which are given by template."""
+
+    def __init__(self, columns: RuleColumns, given: Mapping[str, Ints]) -> None:
+        self.columns, self._is_asked = columns, False
+        self.templates = {name: rows.astype(np.int32) for name, rows in given.items() if len(rows)}
+
+    def for_words(self, words: Ints) -> HashTable:
+        """Return at least these words' rows. A small first batch does not wait for all others."""
+        is_first, self._is_asked = not self._is_asked, True
+        if not is_first or len(words) > SMALL_BATCH or "whole" in vars(self):
+            return self.whole
+        is_wanted = np.isin(self.columns.words, words, kind="table")
+        return self._hashed({name: rows[is_wanted[rows]] for name, rows in self.templates.items()})
+
+    @cached_property
+    def whole(self) -> HashTable:
+        """All the rows."""
+        return self._hashed(self.templates)
+
+    def _hashed(self, given: Mapping[str, Ints]) -> HashTable:
+        keys = [self._keys_of(name, rows) for name, rows in given.items() if len(rows)]
+        return HashTable(
+            np.concatenate([np.zeros(0, np.uint64), *keys]),
+            np.concatenate([np.zeros(0, np.int32), *given.values()]),
+        )
 
     def _keys_of(self, template: str, rows: Ints) -> Keys:
         """Each distinct collocation is parsed once."""

@@ -11,7 +11,7 @@ import numpy as np
 
 from wsd_lib.inventory import Inventory
 from wsd_lib.inventory.compiled import Origin
-from wsd_lib.rules.index import Matches, RuleIndex, hashes_of, keys_of
+from wsd_lib.rules.index import HashTable, Matches, RuleIndex, hashes_of, keys_of
 from wsd_lib.rules.scene import Scene
 from wsd_lib.rules.table import RuleTable
 from wsd_lib.rules.templates import ANY_TOPIC, TEMPLATES, TOPIC, kind_of, pairs_with_topics
@@ -55,12 +55,13 @@ class Matcher(Portable):
     def __init__(self, table: RuleTable, templates: Sequence[str], topics: TopicWords) -> None:
         self.table, self.templates, self.find_topics = table, templates, topics
 
-    def while_indexing(self, work: Callable[[], T]) -> T:
-        """Do other work. The first time, another thread makes the indexes meanwhile."""
+    def while_indexing(self, work: Callable[[], T], is_small: bool) -> T:
+        """Do other work on a batch. The first time, another thread makes the indexes meanwhile."""
         if "_topics" in vars(self) or thread_count() == 1:
             return work()
+        parts = ["_rules", "_topics"] if is_small else ["_rules.whole", "_topics.whole"]
         with ThreadPoolExecutor(1) as pool:
-            indexed = pool.submit(attrgetter("table.shares", "_rules", "_topics"), self)
+            indexed = pool.submit(attrgetter("table.shares", *parts), self)
             result = work()
         indexed.result()
         return result
@@ -80,7 +81,7 @@ class Matcher(Portable):
             keys_of(name, found.words[owners], [hashes[part] for part in parts])
             for name, (owners, parts) in extracted.items()
         ]
-        asked, rows = index.find(np.concatenate(keys))
+        asked, rows = index.for_words(found.words).find(np.concatenate(keys))
         owners = np.concatenate([owners for owners, _ in extracted.values()])[asked]
         return Matches(index.columns, owners, rows, index.columns.weight[rows])
 
@@ -90,8 +91,9 @@ class Matcher(Portable):
             return None
         of_record = [RecordTopics(record, self.find_topics) for record in found.records]
         own = [of_record[owner].of(at) for owner, at in found.places]
+        hashed = self._topics.for_words(found.words)
         has_rivals = self.table.inventory.sizes(found.words) > 1
-        matches = self._match_topics(found, np.flatnonzero(has_rivals), own)
+        matches = self._match_topics(hashed, found, np.flatnonzero(has_rivals), own)
         if not looks_around.any() or all(len(record.sentences) < 2 for record in found.records):
             return matches
         nearby = [
@@ -99,10 +101,12 @@ class Matcher(Portable):
             for (owner, at), topics in zip(found.places, own, strict=True)
         ]
         has_any = np.array(list(map(bool, nearby)))[found.sentence]
-        more = self._match_topics(found, np.flatnonzero(looks_around & has_any), nearby)
+        more = self._match_topics(hashed, found, np.flatnonzero(looks_around & has_any), nearby)
         return matches.joined(more._replace(shares=NEARBY_WORTH * more.shares))
 
-    def _match_topics(self, found: Occurrences, chosen: Ints, topics: list[list[str]]) -> Matches:
+    def _match_topics(
+        self, hashed: HashTable, found: Occurrences, chosen: Ints, topics: list[list[str]]
+    ) -> Matches:
         """Match some occurrences with their sentences' topics, each of which also matches `*`.
 
         Words of one sentence are no independent witnesses, so the weights are divided by the
@@ -112,7 +116,8 @@ class Matcher(Portable):
         hashes = hashes_of(chain.from_iterable((*own, ANY_TOPIC) for own in topics))
         edges = bounds_of(sizes + 1)
         owners, places = pairs_with_topics(found.sentence[chosen], edges)
-        asked, rows = index.find(keys_of(TOPIC, found.words[chosen][owners], [hashes[places]]))
+        keys = keys_of(TOPIC, found.words[chosen][owners], [hashes[places]])
+        asked, rows = hashed.find(keys)
         owners = chosen[owners[asked]]
         sentences = found.sentence[owners]
         others = np.maximum(sizes[sentences] - 1, 0)  # one topic is the word itself
