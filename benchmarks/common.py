@@ -1,6 +1,7 @@
 """What the benchmarks share: mined stores, statistics and tables."""
 
 import argparse
+import compileall
 import logging
 import re
 import subprocess
@@ -62,6 +63,7 @@ def arguments(description: str | None) -> argparse.ArgumentParser:
 
 def data_of(args: argparse.Namespace) -> Data:
     logging.basicConfig(format="%(message)s")
+    compileall.compile_dir(ROOT / "wsd_lib", quiet=1)  # as installing does
     args.work.mkdir(parents=True, exist_ok=True)
     return Data(args.data.resolve(), args.work.resolve())
 

@@ -8,11 +8,14 @@ import html
 import json
 import shutil
 import sys
+from functools import partial
 from itertools import islice
+from timeit import timeit
 
 from common import WSD, arguments, data_of, publish, table
 from timing import timed
 
+from wsd_lib.corpus.prose import prose_of
 from wsd_lib.support.sheets import write_sheet
 from wsd_lib.training.data import records_of
 
@@ -29,9 +32,20 @@ LAYOUTS = {
     "html": lambda texts: "".join(f"<h2>Abstract</h2><p>{html.escape(t)}</p>\n" for t in texts),
     "md": lambda texts: "".join(f"## Abstract\n\n{t.replace(' of ', ' *of* ')}\n\n" for t in texts),
 }
+UNCLOSED = ["<a ", "<!--", "[", "*a ", "`a ", "a.", "http://(", "<code>", "\n "]
+MOST_SECONDS = 3  # for 50,000 of any of those in a row
+
+
+def check_unclosed_markup():
+    """Stop if reading any of it takes long, as it does when its time grows with the square."""
+    for bit in UNCLOSED:
+        text = "<b>x</b> *y* " + bit * 50_000
+        if (seconds := timeit(partial(prose_of, text), number=1)) > MOST_SECONDS:
+            raise SystemExit(f"A run of {bit!r} took {seconds:.1f} s to read.")
 
 
 def main(args):
+    check_unclosed_markup()
     data = data_of(args)
     folder, scratch = data.folder / "acronyms", data.work / "features"
     glossary = "--inventory", folder / "glossary.csv"

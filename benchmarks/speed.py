@@ -5,6 +5,7 @@ one, so it leaves start-up out. A peer runs once on each core, and its rates are
 machine's speed drifts, so a ratio is to the peer's rate just before and after that run.
 """
 
+import compileall
 import os
 import shutil
 import sys
@@ -63,6 +64,7 @@ class Release:
     """The source of an earlier release, with a cache and a news store of its own."""
 
     def __init__(self, source: Path, data):
+        compileall.compile_dir(source / "wsd_lib", quiet=1)
         self.store = data.work / "release-news"
         self.environment = os.environ | {
             "PYTHONPATH": str(source.resolve()),
