@@ -6,7 +6,7 @@ import pytest
 from helpers import varied_corpus
 
 from wsd_lib import Disambiguator
-from wsd_lib.rules.index import SMALL_BATCH
+from wsd_lib.rules import index
 from wsd_lib.rules.templates import DEFAULT, TOPIC
 from wsd_lib.tagging.matching import Matcher
 from wsd_lib.text.english.patterns import arcs_of
@@ -34,7 +34,7 @@ def collocations(sentence, found):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_the_index_matches_what_a_scan_of_the_table_does(mined, seed):
+def test_the_index_matches_what_a_scan_of_the_table_does(mined, seed, monkeypatch):
     tagger, rng = Disambiguator(mined), random.Random(seed)
     texts = varied_corpus(25, seed)
     texts += [" ".join(rng.sample(own, len(own) - 1)) for own in map(str.split, texts)]
@@ -49,7 +49,7 @@ def test_the_index_matches_what_a_scan_of_the_table_does(mined, seed):
             if (row["lemma"], row["pos"]) == (one.word.lemma, one.word.pos)
             and (row["template"], row["collocation"]) in seen
         )
-    assert len(found) <= SMALL_BATCH
+    monkeypatch.setattr(index, "PATIENCE", index.CALL + len(found))
     matcher = Matcher(tagger.table, [*WINDOWS, "head", "child"], str.split)
     for matches in matcher.rules(found), matcher.rules(found):  # its own words' index, the whole
         assert Counter(map(tuple, np.c_[matches.owners, matches.rows].tolist())) == expected

@@ -23,7 +23,6 @@ from wsd_lib.labellers.scorer import Scorer
 from wsd_lib.learning.lessons import lessons_folder
 from wsd_lib.learning.scorer import TaughtScorer
 from wsd_lib.results import Answer, Tagged
-from wsd_lib.rules.index import SMALL_BATCH
 from wsd_lib.rules.table import RuleTable
 from wsd_lib.settings import Settings, resolve_settings
 from wsd_lib.store.labels import examples_of
@@ -205,8 +204,7 @@ class Disambiguator:
 
         # With no models to load, reading needs the table at once.
         matcher = self.decider.weigher.matcher if self.settings.text.parse else None
-        is_small = sum(text.count(" ") for text in texts) < SMALL_BATCH
-        read = iter(matcher.while_indexing(analyse, is_small) if matcher else analyse())
+        read = iter(matcher.while_indexing(analyse, texts) if matcher else analyse())
         records = [stretch.record or next(read) for stretch in batch]
         if self.table and self.table.pinned_templates:
             self._prefer_pinned(records)

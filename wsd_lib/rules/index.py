@@ -16,7 +16,8 @@ from wsd_lib.support.arrays import Bools, Floats, Ints, bounds_of, ranges, sprea
 
 Keys = NDArray[np.uint64]
 
-SMALL_BATCH = 500  # occurrences: a first batch that has no more may well be the only one
+# Occurrences for which only their own words' rows are hashed, and what a call counts for itself.
+PATIENCE, CALL = 500, 150
 _MIXER = np.uint64(0x9E3779B97F4A7C15)  # odd, with bits that look random
 
 
@@ -101,13 +102,13 @@ class RuleIndex:
     """Some rows of a table, which are given by template."""
 
     def __init__(self, columns: RuleColumns, given: Mapping[str, Ints]) -> None:
-        self.columns, self._is_asked = columns, False
+        self.columns, self._asked = columns, 0
         self.templates = {name: rows.astype(np.int32) for name, rows in given.items() if len(rows)}
 
     def for_words(self, words: Ints) -> HashTable:
-        """Return at least these words' rows. A small first batch does not wait for all others."""
-        is_first, self._is_asked = not self._is_asked, True
-        if not is_first or len(words) > SMALL_BATCH or "whole" in vars(self):
+        """Return at least these words' rows. The first few do not wait for all the others."""
+        self._asked += CALL + len(words)
+        if self._asked > PATIENCE or "whole" in vars(self):
             return self.whole
         is_wanted = np.isin(self.columns.words, words, kind="table")
         return self._hashed({name: rows[is_wanted[rows]] for name, rows in self.templates.items()})

@@ -11,7 +11,7 @@ import numpy as np
 
 from wsd_lib.inventory import Inventory
 from wsd_lib.inventory.compiled import Origin
-from wsd_lib.rules.index import HashTable, Matches, RuleIndex, hashes_of, keys_of
+from wsd_lib.rules.index import PATIENCE, HashTable, Matches, RuleIndex, hashes_of, keys_of
 from wsd_lib.rules.scene import Scene
 from wsd_lib.rules.table import RuleTable
 from wsd_lib.rules.templates import ANY_TOPIC, TEMPLATES, TOPIC, kind_of, pairs_with_topics
@@ -55,11 +55,12 @@ class Matcher(Portable):
     def __init__(self, table: RuleTable, templates: Sequence[str], topics: TopicWords) -> None:
         self.table, self.templates, self.find_topics = table, templates, topics
 
-    def while_indexing(self, work: Callable[[], T], is_small: bool) -> T:
-        """Do other work on a batch. The first time, another thread makes the indexes meanwhile."""
+    def while_indexing(self, work: Callable[[], T], texts: Sequence[str]) -> T:
+        """Do other work on texts. The first time, another thread makes the indexes meanwhile."""
         if "_topics" in vars(self) or thread_count() == 1:
             return work()
-        parts = ["_rules", "_topics"] if is_small else ["_rules.whole", "_topics.whole"]
+        is_much = sum(text.count(" ") for text in texts) > PATIENCE
+        parts = ["_rules.whole", "_topics.whole"] if is_much else ["_rules", "_topics"]
         with ThreadPoolExecutor(1) as pool:
             indexed = pool.submit(attrgetter("table.shares", *parts), self)
             result = work()
