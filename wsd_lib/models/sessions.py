@@ -1,5 +1,6 @@
 """Running ONNX graphs."""
 
+from contextlib import redirect_stdout
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -34,6 +35,8 @@ def has_gpu() -> bool:
     onnxruntime = _onnxruntime()
     if _CUDA not in onnxruntime.get_available_providers():
         return False
+    with redirect_stdout(None):  # it prints what it does not find
+        onnxruntime.preload_dlls()  # CUDA's libraries, if pip installed them
     from onnxruntime.datasets import get_example
 
     options = onnxruntime.SessionOptions()
