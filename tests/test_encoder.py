@@ -6,8 +6,8 @@ from threading import Event
 import numpy as np
 import pytest
 import torch
+import transformers
 from helpers import SENTENCES
-from small_models import small_model
 
 from wsd_lib.errors import InputError
 from wsd_lib.models.encoder import Encoder
@@ -22,6 +22,24 @@ from wsd_lib.support.arrays import unit
 @pytest.fixture(scope="module")
 def encoder():
     return Encoder(Settings().labeller.encoder)
+
+
+def small_model(family, folder):
+    torch.manual_seed(0)
+    config = transformers.AutoConfig.for_model(
+        family,
+        vocab_size=50,
+        hidden_size=64,
+        intermediate_size=128,
+        num_attention_heads=4,
+        num_hidden_layers=6,
+    )
+    model = transformers.AutoModelForMaskedLM.from_config(config).eval()
+    with torch.no_grad():  # or else every bias would be zero, and every scale one
+        for weights in model.parameters():
+            weights += 0.1 * torch.randn_like(weights)
+    model.save_pretrained(folder)
+    return model.base_model
 
 
 @pytest.mark.parametrize("family", ["bert", "mpnet", "roberta", "xlm-roberta"])
@@ -76,7 +94,7 @@ def test_a_forked_process_does_not_wait_for_its_parents_threads(monkeypatch):
     encoder, began, may_end = Encoder(Settings().labeller.encoder), Event(), Event()
     plain = encoder.encode(SENTENCES)[0]
     with monkeypatch.context() as patch:
-        patch.setattr(encoder, "run", lambda _: began.set() or may_end.wait())
+        patch.setattr(encoder, "_run_in_windows", lambda _: began.set() or may_end.wait())
         encoder.expect(SENTENCES)
     began.wait()
 

@@ -16,9 +16,9 @@ from wsd_lib.text.records import Occurrence, Record, Sentence
 from wsd_lib.training import assistant, student
 from wsd_lib.training.adaptor import arrays
 from wsd_lib.training.exercises import Exercises
-from wsd_lib.training.layers import Batch, published_layers
+from wsd_lib.training.layers import Batch
 from wsd_lib.training.lessons import most_instructive, teach
-from wsd_lib.training.pruning import prune, weights_left
+from wsd_lib.training.pruning import prune
 
 NAME = Settings().labeller.encoder
 
@@ -35,7 +35,7 @@ def test_pruning_takes_out_what_says_nothing_new(tmp_path, monkeypatch):
     """Half of the heads and units repeat the others, which can so stand in for them."""
     torch.manual_seed(0)
     monkeypatch.setattr("wsd_lib.training.pruning.AT_ONCE", 1)  # or both of a pair may go together
-    layers = published_layers(NAME, assistant.DEPTH)
+    layers = assistant.lower_layers(NAME)
     sources = "q.weight", "q.bias", "k.weight", "k.bias", "v.weight", "v.bias"
     for name, weight in list(layers.weights.items()):
         if name.endswith(sources) or "intermediate" in name:
@@ -49,8 +49,7 @@ def test_pruning_takes_out_what_says_nothing_new(tmp_path, monkeypatch):
     def results(layers, ids):
         return ((means := read(layers, ids)[0]) * torch.randn_like(means)).sum()
 
-    blocks = prune(layers, torch.randint(1000, 30_000, (2, 40, 12)), results, 0.5)
-    pruned = weights_left(layers.weights, blocks)
+    pruned = prune(layers, torch.randint(1000, 30_000, (2, 40, 12)), results, 0.5)
     assert [len(pruned[f"encoder.layer.{layer}.q.bias"]) for layer in range(3)] == [64] * 3
     save_file(arrays(pruned), tmp_path / "layers")
     encoder, text = Encoder(NAME, tmp_path / "layers"), "River banks were flooded."
@@ -68,7 +67,7 @@ def test_a_student_learns_even_a_teacher_who_is_always_wrong(glossary, tmp_path,
     monkeypatch.setattr(assistant, "EPOCHS", 60)
     monkeypatch.setattr("wsd_lib.training.pruning.AT_ONCE", 128)
     monkeypatch.setattr(student, "EPOCHS", 1)
-    whole, lower = Encoder(NAME), published_layers(NAME, assistant.DEPTH)
+    whole, lower = Encoder(NAME), assistant.lower_layers(NAME)
     save_file(arrays(lower.weights), tmp_path / "lower")
     exercises, reader = Exercises(glossary, whole, lessons), Encoder(NAME, tmp_path / "lower")
     head = assistant.Assistant(exercises, whole, reader).train(adaptor.plain_weights(whole.width))

@@ -7,7 +7,6 @@ import numpy as np
 import pyarrow as pa
 import pytest
 from helpers import GLOSSARY, SENTENCES, varied_corpus, write
-from safetensors.numpy import load_file
 
 from wsd_lib.cli import train
 from wsd_lib.inventory import Inventory, load_inventory
@@ -113,12 +112,6 @@ def test_the_steps_make_every_weight_of_the_labellers(data, spark, tmp_path, mon
     monkeypatch.setattr(train, "load_inventory", lambda: load_inventory(small))
     for module in ("wsd_lib.cli.train", "wsd_lib.labellers.gloss_model"):
         monkeypatch.setattr(f"{module}.trained_folder", lambda name, _: tmp_path / name)
-    for name, value in {
-        "thinning.STEPS": 20,
-        "thinning.OBSERVED": 4,
-        "pruning.AT_ONCE": 256,
-    }.items():
-        monkeypatch.setattr(f"wsd_lib.training.{name}", value)
     out = tmp_path / "out"
     job = Job(DataFolder(data), out, tmp_path / "work", train.run_command, small)
     make_weights(job, STEPS.keys() - {"labels", "readings"})  # which are not the labellers'
@@ -129,9 +122,6 @@ def test_the_steps_make_every_weight_of_the_labellers(data, spark, tmp_path, mon
         assert new.keys() == shipped.keys() and all(np.isfinite(a).all() for a in new.values())
         assert new["word_in"].shape == shipped["word_in"].shape
         assert not np.array_equal(new["word_in"], shipped["word_in"])
-        new, shipped = (load_file(f / f"{name}.safetensors") for f in (out, adaptor.WEIGHTS))
-        assert new.keys() == shipped.keys() and all(np.isfinite(a).all() for a in new.values())
-        assert not all(np.array_equal(new[key], shipped[key]) for key in new)
 
 
 @pytest.mark.slow

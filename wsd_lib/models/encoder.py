@@ -62,7 +62,7 @@ class Encoder(Portable):
             if (call := own[0].call) and not call.cancel():
                 layers = [layer[[text.row for text in own]] for layer in call.result()]
             else:
-                layers = self.run(np.array([text.pieces.ids for text in own]))
+                layers = self._run_in_windows(np.array([text.pieces.ids for text in own]))
             means[group] = layers[0].mean(axis=1)
             counts = edges[np.add(group, 1)] - edges[group]
             if counts.any():
@@ -85,7 +85,7 @@ class Encoder(Portable):
         _ = self._session  # opened here, or else several threads would each open one
         for group in _calls(known):
             ids = np.array([known[at].pieces.ids for at in group])
-            call = in_background(partial(self.run, ids))
+            call = in_background(partial(self._run_in_windows, ids))
             begun |= {texts[at]: _Text(known[at].pieces, call, row) for row, at in enumerate(group)}
         self._expected[os.getpid()] = begun, self._expected[os.getpid()][0]
 
@@ -96,10 +96,9 @@ class Encoder(Portable):
     @cached_property
     def width(self) -> int:
         """How many numbers a vector has."""
-        return int(self.run(np.zeros((1, 1), np.int64))[0].shape[-1])
+        return int(self._run_in_windows(np.zeros((1, 1), np.int64))[0].shape[-1])
 
-    def run(self, ids: Ints) -> list[Floats]:
-        """Return each piece's vector in all `LAYERS`. Long texts are read in windows."""
+    def _run_in_windows(self, ids: Ints) -> list[Floats]:
         if ids.shape[1] <= LONGEST:
             layers: list[Floats] = self._session.run(None, {"ids": ids})
             return layers
@@ -109,7 +108,7 @@ class Encoder(Portable):
             window = np.hstack([ids[:, :1], body[:, left : start + step + MARGIN], ids[:, -1:]])
             # The special tokens at both ends of the text come from the first and last window.
             keep = slice(start - left + (start > 0), None if last else start - left + step + 1)
-            parts.append([layer[:, keep] for layer in self.run(window)])
+            parts.append([layer[:, keep] for layer in self._run_in_windows(window)])
         return [np.hstack(layer) for layer in zip(*parts, strict=True)]
 
     @cached_property

@@ -117,16 +117,14 @@ def scaled(raw: Tensors, power: int = 1) -> Tensors:
     return {name: w * GAINS[name] ** power if name in GAINS else w for name, w in raw.items()}
 
 
-def tensors(weights: dict[str, Floats], device: str = "cpu") -> Tensors:
+def tensors(weights: dict[str, Floats]) -> Tensors:
     """Return a copy of the weights for PyTorch."""
-    return {
-        name: torch.tensor(w, dtype=torch.float32, device=device) for name, w in weights.items()
-    }
+    return {name: torch.tensor(value, dtype=torch.float32) for name, value in weights.items()}
 
 
 def arrays(weights: Tensors) -> dict[str, Floats]:
     """Return the weights for NumPy."""
-    return {name: value.numpy(force=True) for name, value in weights.items()}
+    return {name: value.detach().numpy() for name, value in weights.items()}
 
 
 def _initial_weights(examples: Examples) -> Tensors:

@@ -10,15 +10,27 @@ import torch
 
 from wsd_lib.labellers.contextual import adaptor
 from wsd_lib.models.encoder import Encoder
+from wsd_lib.models.encoder_files import published_folder
+from wsd_lib.models.encoder_layout import layer_names
+from wsd_lib.models.transformer_graph import head_width, read_model
 from wsd_lib.support.arrays import Floats, Ints, unit
 from wsd_lib.training.adaptor import Tensors, arrays, descend, scaled, tensors
 from wsd_lib.training.exercises import CUES, Exercises, noise
+from wsd_lib.training.layers import Layers
 
 DEPTH, HIDDEN, CODE, EPOCHS, BATCH = 3, 256, 32, 3, 512
 RUN = 4  # uses of one word that stay together, since they share the cost of its senses
 LEARNING_RATE, RATES, WEIGHT_DECAY = 2e-3, {"codes": 1e-2, "cues": 2e-2}, 0.01
 SAMPLE = 6000  # sentences on which the maps are first fitted to the whole encoder
 _LEARNED = ("word_map", "word_in", "word_bias", "word_out", "sense_in", "sense_bias", "sense_out")
+
+
+def lower_layers(name: str) -> Layers:
+    """Return a published model's embeddings, and its first `DEPTH` layers."""
+    config, weights = read_model(published_folder(name))
+    wanted = "embeddings.", *(f"{layer}." for layer in layer_names(weights)[:DEPTH])
+    kept = {key: value for key, value in weights.items() if key.startswith(wanted)}
+    return Layers(tensors(kept), head_width(config))
 
 
 class Assistant:

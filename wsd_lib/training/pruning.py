@@ -12,7 +12,6 @@ from typing import TypeVar
 import torch
 from torch.nn import functional
 
-from wsd_lib.models.encoder_weights import DISTANCES
 from wsd_lib.training.adaptor import Tensors
 from wsd_lib.training.layers import Layers
 
@@ -21,7 +20,6 @@ T = TypeVar("T")
 AT_ONCE = 8  # wide units that go in one step
 RIDGE = 1e-4
 STRESS = 3.0  # a word piece on which much depends counts up to so many times as large
-LEAST_STRESS = 0.05  # on any direction of an output, as a share of the mean
 
 
 class Block:
@@ -31,7 +29,6 @@ class Block:
         layer, is_attention = name.removesuffix(".o").removesuffix(".output.dense"), name[-1] == "o"
         self.name, self.group = name, layers.head_width if is_attention else 1
         self.sources = [f"{layer}.{p}" for p in ("qkv" if is_attention else ["intermediate.dense"])]
-        self.by_head = layers.weights.keys() & {f"{layer}.{DISTANCES}"} if is_attention else set()
         weight, bias = (layers.weights[f"{name}.{part}"] for part in ("weight", "bias"))
         self.matrix = torch.column_stack([weight, bias]).detach()
         self.inputs, self.outputs = (torch.zeros(size, size) for size in self.matrix.shape[::-1])
@@ -77,21 +74,7 @@ class Block:
             **{name: weights[name][kept] for name in names},
             f"{self.name}.weight": fitted[:-1].T.contiguous(),
             f"{self.name}.bias": fitted[-1].clone(),
-            **{name: weights[name][self.kept[:, 0] // self.group] for name in self.by_head},
         }
-
-    def in_low_rank(self, change: torch.Tensor, rank: int) -> tuple[torch.Tensor, ...]:
-        """Return two factors and a bias that best stand in for a change of the pruned matrix."""
-        kept, count = self.kept.ravel(), self.inputs[-1, -1]
-        mean = self.inputs[kept, -1] / count
-        spread = self.inputs[kept][:, kept] - count * mean.outer(mean)
-        least = LEAST_STRESS * self.outputs.diag().mean() * torch.eye(len(change))
-        root = torch.linalg.cholesky(self.outputs + least).T
-        weighed = root @ change
-        chief = torch.linalg.eigh(weighed @ spread @ weighed.T)[1][:, -rank:]
-        sizes = (right := chief.T @ weighed).norm(dim=1).clip(1e-12)
-        left, right = torch.linalg.solve(root, chief) * sizes, right / sizes[:, None]
-        return left, right, (change - left @ right) @ mean
 
     def _choose(self) -> None:
         """Find the next head or units to go, and their `cost` for each weight that this saves."""
@@ -106,8 +89,8 @@ class Block:
 
 def prune(
     layers: Layers, batches: Iterable[T], results: Callable[[Layers, T], torch.Tensor], share: float
-) -> list[Block]:
-    """Return the blocks, pruned to a share in all. The gradient of `results` says what counts."""
+) -> Tensors:
+    """Return the weights with a share of them left. The gradient of `results` says what counts."""
     blocks: dict[str, Block] = {}
 
     def watch(name: str, value: torch.Tensor, product: torch.Tensor) -> None:
@@ -124,9 +107,5 @@ def prune(
     wanted = share * sum(block.size for block in blocks.values())
     while sum(block.size for block in blocks.values()) > wanted:
         min(blocks.values(), key=lambda block: block.cost).shrink()
-    return list(blocks.values())
-
-
-def weights_left(whole: Tensors, blocks: Iterable[Block]) -> Tensors:
-    """Return all the weights, with those of pruned blocks in their place."""
-    return whole | {name: value for block in blocks for name, value in block.pruned(whole).items()}
+    pruned = (block.pruned(layers.weights) for block in blocks.values())
+    return layers.weights | {name: value for own in pruned for name, value in own.items()}

@@ -4,6 +4,7 @@ It learns the teacher's choices, also between senses that have no more than a gl
 Meanwhile it is held near the assistant's vectors, which serve for more than these choices.
 """
 
+from collections import defaultdict
 from typing import Any
 
 import numpy as np
@@ -11,12 +12,12 @@ import torch
 
 from wsd_lib.labellers.contextual import adaptor
 from wsd_lib.models.encoder import Encoder
-from wsd_lib.models.encoder_layout import PIECES
+from wsd_lib.models.encoder_layout import LONGEST, PIECES
 from wsd_lib.support.arrays import Floats, Ints, bounds_of, ranges
 from wsd_lib.training.adaptor import Tensors, arrays, descend, tensors
 from wsd_lib.training.exercises import CUES, Exercises
-from wsd_lib.training.layers import Batch, Layers, shuffled_batches
-from wsd_lib.training.pruning import prune, weights_left
+from wsd_lib.training.layers import Batch, Layers
+from wsd_lib.training.pruning import prune
 
 SHARE = 0.55  # of the layers' weights that stay
 EPOCHS, BATCH, OBSERVED = 3, 1536, 100  # pieces in a batch, and batches that guide the pruning
@@ -66,8 +67,7 @@ class Student:
                 + NEAR_TEXTS * _distance(texts, self.texts[self.exercises.sentence[chosen]])
             )
 
-        blocks = prune(whole, self._shuffled(random)[:OBSERVED], results, SHARE)
-        pruned = weights_left(whole.weights, blocks)
+        pruned = prune(whole, self._shuffled(random)[:OBSERVED], results, SHARE)
         own = {name: weight.clone() for name, weight in pruned.items() if name != PIECES}
         layers = whole._replace(weights=pruned | own)
         groups = [
@@ -96,8 +96,14 @@ class Student:
         return torch.cat([adaptor.word_vectors(self.head, own.float(), its) for own, its in parts])
 
     def _shuffled(self, random: np.random.Generator) -> list[Ints]:
-        lengths = np.array(list(map(len, self.encodings)))
-        return shuffled_batches(lengths * (np.diff(self.edges) > 0), BATCH, random)
+        """Return batches of sentences, each of one length."""
+        by_length, batches = defaultdict(list), []
+        for at in random.permutation(len(self.encodings)).tolist():
+            if len(self.encodings[at]) <= LONGEST and self.edges[at] < self.edges[at + 1]:
+                by_length[len(self.encodings[at])].append(at)
+        for length, group in by_length.items():
+            batches += np.array_split(group, round(len(group) * length / BATCH) or 1)
+        return [batches[at] for at in random.permutation(len(batches))]
 
     def _read(
         self, layers: Layers, head: Tensors, sentences: Ints

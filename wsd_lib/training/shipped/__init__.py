@@ -23,7 +23,6 @@ STEPS: dict[str, Callable[[Job], None]] = {
     "gloss-models": calibrating.fit_gloss_models,
     "rules": calibrating.fit_rules,
     "wordnet-priors": wordnet_prior.fit_wordnet_priors,
-    "thin": networks.thin_accurate,
     "labels": guessed_labels.fit_labels,
     "readings": readings.fit_readings,
 }

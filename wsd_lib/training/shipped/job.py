@@ -41,8 +41,8 @@ class Job:
         installed = adaptor.WEIGHTS, calibration.FILE
         for folder in (self.out, self.work):
             folder.mkdir(parents=True, exist_ok=True)
-        if not (self.out / CALIBRATION).exists():  # which is copied last
-            for file in sorted(adaptor.WEIGHTS.iterdir(), key=lambda f: f.name == CALIBRATION):
+        for file in adaptor.WEIGHTS.iterdir():
+            if not (self.out / file.name).exists():
                 with replacing(self.out / file.name) as draft:
                     shutil.copyfile(file, draft)
         _read_weights_from(self.out.resolve(), str(self.out.resolve() / CALIBRATION))

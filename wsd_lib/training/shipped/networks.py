@@ -1,4 +1,4 @@
-"""The steps that train the adaptors, the assistant, the student and the thin layers."""
+"""The steps that train the adaptors, the assistant and the student."""
 
 import pickle
 from pathlib import Path
@@ -17,15 +17,12 @@ from wsd_lib.support.arrays import Floats
 from wsd_lib.support.files import digest, replacing
 from wsd_lib.support.progress import bar
 from wsd_lib.training.adaptor import Examples, arrays, train_adaptor
-from wsd_lib.training.assistant import DEPTH, Assistant
-from wsd_lib.training.course import course_of
+from wsd_lib.training.assistant import Assistant, lower_layers
 from wsd_lib.training.data import records_of
 from wsd_lib.training.exercises import Exercises
-from wsd_lib.training.layers import published_layers
 from wsd_lib.training.lessons import Lessons, most_instructive, teach
 from wsd_lib.training.shipped.job import ADAPTORS, Job
 from wsd_lib.training.student import Student
-from wsd_lib.training.thinning import thin
 
 ASSISTANTS, STUDENTS, STEP = 90_000, 76_000, 2000  # sentences: of each, and between two saves
 
@@ -37,7 +34,6 @@ def train_adaptors(job: Job) -> None:
         weights = train_adaptor(Examples(load_inventory(job.wordnet), encoder))
         with replacing(file) as draft:
             save_weights(draft, weights, encoder)
-        layers_file(file).unlink(missing_ok=True)  # they were made for another adaptor
 
 
 def train_assistant(job: Job) -> None:
@@ -56,20 +52,10 @@ def train_student(job: Job) -> None:
     whole, file = Encoder(name), _shipped(job, "default")
     exercises = Exercises(load_inventory(job.wordnet), whole, _lessons(job, STUDENTS, ASSISTANTS))
     student = Student(exercises, _lower_encoder(job, name), load_weights(head))
-    layers, weights = student.train(published_layers(name, DEPTH))
+    layers, weights = student.train(lower_layers(name))
     _save_layers({key: value.astype(np.float16) for key, value in layers.items()}, file)
     with replacing(file) as draft:
         save_weights(draft, weights, whole)
-
-
-def thin_accurate(job: Job) -> None:
-    """Make the layers through which `accurate` reads text."""
-    tagger, file = (
-        Disambiguator(inventory=job.wordnet, config="accurate"),
-        _shipped(job, "accurate"),
-    )
-    name, course = tagger.settings.labeller.encoder, course_of(records_of(job.data.lessons), tagger)
-    _save_layers(thin(published_layers(name), Encoder(name), load_weights(file), course), file)
 
 
 def _made_by(step: str, file: Path) -> Path:
@@ -79,9 +65,7 @@ def _made_by(step: str, file: Path) -> Path:
 
 
 def _lower_encoder(job: Job, name: str) -> Encoder:
-    return Encoder(
-        name, _save_layers(arrays(published_layers(name, DEPTH).weights), _assistant(job))
-    )
+    return Encoder(name, _save_layers(arrays(lower_layers(name).weights), _assistant(job)))
 
 
 def _save_layers(layers: dict[str, Floats], beside: Path) -> Path:
