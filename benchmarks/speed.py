@@ -9,9 +9,10 @@ import compileall
 import os
 import shutil
 import sys
+from collections import defaultdict
 from itertools import islice
 from pathlib import Path
-from statistics import mean
+from statistics import mean, median
 
 import peers
 from common import ROOT, WSD, arguments, data_of, publish, run, table
@@ -43,6 +44,7 @@ nlp.add_pipe("wsd", config={"rules": sys.argv[2], "config": sys.argv[3]})
 list(map(len, nlp.pipe(open(sys.argv[1]))))
 """
 ACCURATE = 350  # lines
+ROUNDS = 7  # of all the quick commands, so that a slow spell falls on each of them once
 HEADER = [
     "",
     "text",
@@ -245,13 +247,11 @@ class Bench:
         export = [WSD, "rules", "export", self.store, "--out", out / "rules.csv"]
         report = [WSD, "report", self.store, "--out", out / "report.html"]
         once = {"`wsd rules export` to CSV": export, "`wsd report`": report}
-        rows = []
-        for name, command in {**commands, **once}.items():
-            runs = [
-                timed(command, env=peers.ENVIRONMENT if "pywsd" in name else None)[0]
-                for _ in range(1 if name in once else 3)
-            ]
-            rows.append([name, f"{sorted(one.seconds for one in runs)[len(runs) // 2]:.2f}"])
+        seconds = defaultdict(list)
+        for name, command in [*commands.items()] * ROUNDS + [*once.items()]:
+            environment = peers.ENVIRONMENT if "pywsd" in name else None
+            seconds[name].append(timed(command, env=environment)[0].seconds)
+        rows = [[name, f"{median(own):.2f}"] for name, own in seconds.items()]
         rows.append(
             ["opening that report in Chromium", f"{seconds_to_open(out / 'report.html'):.2f}"]
         )
