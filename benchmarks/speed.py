@@ -230,6 +230,7 @@ class Bench:
         tag, rules = [WSD, "tag", "--text", sentence], ["--rules", self.store]
         pywsd = f"import pywsd; pywsd.disambiguate({sentence!r})"
         lines = self.file("news", 3000)
+        shutil.rmtree(self.data.work / "speed-small", ignore_errors=True)  # `lines` has a new time
         small = self.data.store("speed-small", [lines])
         glossary = "--inventory", self.data.folder / "acronyms/glossary.csv"
         acronyms = self.data.store("acronyms", self.data.abstracts, *glossary)
