@@ -36,7 +36,7 @@ def collocations(sentence, found):
 @pytest.mark.parametrize("seed", range(3))
 def test_the_index_matches_what_a_scan_of_the_table_does(mined, seed, monkeypatch):
     tagger, rng = Disambiguator(mined), random.Random(seed)
-    texts = varied_corpus(25, seed)
+    texts = varied_corpus(60, seed)
     texts += [" ".join(rng.sample(own, len(own) - 1)) for own in map(str.split, texts)]
     found, rows = Occurrences(tagger.reader.read(texts)), tagger.table.rows.to_pylist()
     rules = [(n, row) for n, row in enumerate(rows) if row["template"] not in (DEFAULT, TOPIC)]
